@@ -1,0 +1,57 @@
+# Make tracks the environment alone; the builder decides which notebooks run again.
+ENV ?= .venv
+PYTHON ?= python3
+INSTALLER ?= $(firstword $(foreach tool,micromamba mamba conda,$(if $(shell command -v $(tool)),$(tool))) pip)
+
+# Folders reach the shell as variables, so that spaces and quotes in their names survive.
+export DATA OUT SEED
+RUN = PATH="$$(cd $(ENV) && pwd)/bin:$$PATH" python
+
+.PHONY: help setup report lab test lint bench clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-7s %s\n", $$1, $$2}' Makefile
+	@echo "  Options: DATA=folder SEED=n OUT=folder INSTALLER=micromamba|mamba|conda|pip"
+
+setup: $(ENV)/.ready ## Create the environment (the other targets do so when they need it)
+
+report: setup ## Build report.html and report.pdf
+	@$(RUN) -m report report $${DATA:+--data "$$DATA"} $${OUT:+--out "$$OUT"} $${SEED:+--seed "$$SEED"}
+
+lab: setup ## Open the notebooks in JupyterLab
+	@WORKED_ML_DATA="$${DATA:+$$(cd "$$DATA" && pwd || echo "$$DATA")}" WORKED_ML_SEED="$$SEED" \
+		$(RUN) -m jupyterlab notebooks
+
+test: $(ENV)/.peers ## Run the tests
+	@$(RUN) -m pytest
+
+lint: setup ## Run ruff on all code and mypy on the source
+	@$(RUN) -m ruff check .
+	@$(RUN) -m ruff format --check .
+	@$(RUN) -m mypy
+
+bench: $(ENV)/.peers ## Time every algorithm beside its fastest peer, and at ten times the size
+	@$(RUN) -m benchmarks.run
+
+clean: ## Remove what builds leave behind, except the environment and the committed PDF
+	rm -rf build report/report.html
+
+$(ENV)/.ready: environment.yml pyproject.toml
+	@test ! -e $(ENV) -o -e $(ENV)/pyvenv.cfg -o -e $(ENV)/conda-meta || \
+		{ echo "$(ENV) exists and is no environment: move it, or set ENV."; exit 1; }
+	rm -rf $(ENV)
+ifeq ($(INSTALLER),pip)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON.")'
+	$(PYTHON) -m venv $(ENV)
+	$(RUN) -m pip install --quiet --editable ".[test]"
+else
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $(INSTALLER) env create --quiet --file environment.yml --prefix "$(abspath $(ENV))"
+	$(RUN) -m pip install --quiet --no-deps --no-build-isolation --editable .
+endif
+	@touch $@
+
+# What the tests and benchmarks need from PyPI, whichever installer made the environment.
+$(ENV)/.peers: $(ENV)/.ready
+	$(RUN) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["peers"], sep="\n")' > $@.txt
+	$(RUN) -m pip install --quiet --requirement $@.txt
+	@touch $@
