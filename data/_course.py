@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from . import readers
-from ._files import read_lines, read_text
+from ._files import read_lines
 
 SIGNALS = "DataICA.txt"
 TRAIN, TEST = "R3-trn-all_run.txt", "R3-tst-all_run.txt"
@@ -62,14 +62,13 @@ def read_signals(path: Path) -> np.ndarray:
 
 def read_r3(files: dict[str, Path]) -> tuple[Split, Split, list[str]]:
     """The training documents, the test documents and the dictionary."""
-    vocabulary = [line.strip() for line in read_text(files[DICTIONARY]).rstrip().split("\n")]
-    if "" in vocabulary:
-        line = vocabulary.index("") + 1
-        raise ValueError(f"{files[DICTIONARY]}, line {line}: a blank line would shift the word ids")
+    vocabulary = readers.read_dictionary(files[DICTIONARY])
     train = _read_split(files[TRAIN], files[TRAIN_LABELS], files.get(TRAIN_TEXT), vocabulary)
     test = _read_split(files[TEST], files[TEST_LABELS], files.get(TEST_TEXT), vocabulary)
     if len(train.labels) < _LEAST_DOCUMENTS or len(set(train.labels)) < 2:
-        raise ValueError(f"{files[TRAIN]} needs {_LEAST_DOCUMENTS} documents and 2 classes, or more")
+        raise ValueError(
+            f"{files[TRAIN]} needs {_LEAST_DOCUMENTS} documents and 2 classes, or more"
+        )
     if strangers := sorted(set(test.labels.tolist()) - set(train.labels.tolist())):
         raise ValueError(f"{files[TEST_LABELS]} has labels that {TRAIN_LABELS} lacks: {strangers}")
     return train, test, vocabulary

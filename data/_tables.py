@@ -193,7 +193,9 @@ def _to_numbers(
         decimal = _decimal_mark(path, frame.iloc[:, numeric], separator)
     point = re.escape(decimal or ".")
     plain = rf"[-+]?([0-9]+{point}?[0-9]*|{point}[0-9]+)([eE][-+]?[0-9]+)?"
-    grouped = rf"[-+]?[1-9][0-9]{{0,2}}({',' if decimal == '.' else '[.]'}[0-9]{{3}})+({point}[0-9]*)?"
+    grouped = (
+        rf"[-+]?[1-9][0-9]{{0,2}}({',' if decimal == '.' else '[.]'}[0-9]{{3}})+({point}[0-9]*)?"
+    )
     for j in numeric:
         cells = frame.iloc[:, j].str.replace("−", "-")
         valid = cells.str.fullmatch(f"{plain}|{grouped}")
@@ -236,7 +238,9 @@ def _decimal_mark(path: FilePath, frame: pd.DataFrame, separator: str) -> str:
 
 
 def _refuse_split_decimals(path: FilePath, above: _Row, body: Sequence[_Row]) -> None:
-    if len(above.cells) == 1 and all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(r.cells)) for r in body):
+    if len(above.cells) == 1 and all(
+        re.fullmatch(r"-?\d+(,\d+)?", ",".join(r.cells)) for r in body
+    ):
         raise ValueError(
             f"{path}, line {body[0].line}: {','.join(body[0].cells)} could be one number or two. "
             'Pass decimal="," for one, or decimal="." for two'

@@ -12,7 +12,16 @@ import numpy as np
 from . import _course, _generated
 from ._course import Split
 
-__all__ = ["Corpus", "Shape", "Signals", "Split", "is_stop_word", "load_r3", "load_shapes", "load_signals"]
+__all__ = [
+    "Corpus",
+    "Shape",
+    "Signals",
+    "Split",
+    "is_stop_word",
+    "load_r3",
+    "load_shapes",
+    "load_signals",
+]
 
 _HERE = Path(__file__).parent
 # For each of R3's labels: its name, and a word that is commonest in that class.
@@ -102,7 +111,9 @@ def load_shapes(seed: int = 0) -> list[Shape]:
         parts = make(rng)
         labels = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         name = make.__name__
-        shapes[f"{name}.mat"] = Shape(name=name, points=np.vstack(parts), k=len(parts), labels=labels)
+        shapes[f"{name}.mat"] = Shape(
+            name=name, points=np.vstack(parts), k=len(parts), labels=labels
+        )
     files = _supplied("shapes")
     spare = [name for name in ("circles.mat", "clouds.mat") if name not in files]
     for name, path in files.items():

@@ -17,7 +17,9 @@ _FILES = {
 def _documents(corpus: Path, part: str) -> list[tuple[int, Counter[str]]]:
     """The label and word counts of each article whose only category is one of the three."""
     rows = [line.split() for line in (corpus / "cats.txt").read_text().splitlines()]
-    chosen = [row for row in rows if len(row) == 2 and row[1] in _LABELS and row[0].startswith(part)]
+    chosen = [
+        row for row in rows if len(row) == 2 and row[1] in _LABELS and row[0].startswith(part)
+    ]
     documents = []
     for name, category in sorted(chosen, key=lambda row: int(Path(row[0]).name)):
         text = (corpus / name).read_text(encoding="latin-1").replace("&lt;", "<").lower()

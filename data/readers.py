@@ -16,13 +16,14 @@ import pandas as pd
 from scipy import sparse
 
 from . import _arrays, _tables
-from ._files import FilePath, read_lines, suffix
+from ._files import FilePath, read_lines, read_text, suffix
 
 __all__ = [
     "Documents",
     "Sequences",
     "read_bag_of_words",
     "read_categories",
+    "read_dictionary",
     "read_documents",
     "read_points",
     "read_sequences",
@@ -147,13 +148,25 @@ def read_bag_of_words(path: FilePath, *, n_words: int | None = None) -> sparse.c
         if not document.isdecimal():
             raise ValueError(f"{place}: it must begin with a document id, not {document!r}")
         if line_of.setdefault(int(document), number) != number:
-            raise ValueError(f"{place}: document {document} is on line {line_of[int(document)]} too")
+            raise ValueError(
+                f"{place}: document {document} is on line {line_of[int(document)]} too"
+            )
         cells += [(row, *_entry(place, entry, n_words)) for entry in entries]
     if list(line_of) != sorted(line_of):
         warnings.warn(f"{path}: the ids are out of order; rows follow the lines", stacklevel=2)
     rows, words, counts = np.array(cells, dtype=np.int64).reshape(-1, 3).T
     shape = len(line_of), int(n_words or words.max(initial=0) + 1)
     return sparse.csr_array((counts, (rows, words)), shape=shape)
+
+
+def read_dictionary(path: FilePath) -> list[str]:
+    """The words of a bag-of-words file: the first line has word id 0, the next 1, and so on."""
+    words = [line.strip() for line in read_text(path).rstrip().split("\n")]
+    if "" in words:
+        raise ValueError(
+            f"{path}, line {words.index('') + 1}: a blank line would shift the word ids"
+        )
+    return words
 
 
 def read_documents(path: FilePath) -> Documents:
@@ -174,7 +187,9 @@ def read_documents(path: FilePath) -> Documents:
         parts = [line.lstrip().split("\t", 1) for _, line in lines]
         names = [label.strip() for label, _ in parts]
         if len(parts) > 2 and names.count(names[0]) == 1 and len(parts[0][1].split()) == 1:
-            warnings.warn(f"{path}: took line {lines[0][0]}, {parts[0]}, for a header", stacklevel=2)
+            warnings.warn(
+                f"{path}: took line {lines[0][0]}, {parts[0]}, for a header", stacklevel=2
+            )
             parts, names = parts[1:], names[1:]
         labels, texts = np.array(names), [text for _, text in parts]
     else:

@@ -1,0 +1,185 @@
+"""The figures' one style, their captions and sliders, and the plots that several chapters draw."""
+
+import inspect
+import io
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import ipywidgets
+import matplotlib as mpl
+import numpy as np
+from IPython.display import SVG, display
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+import notes
+
+# Okabe and Ito's colours, which stay distinct for colour-blind readers.
+GROUPS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#000000", "#999999"]
+ESTIMATE, TRUTH, DATA, INK = "#0072b2", "#e69f00", "#9a9a9a", "#222222"
+SHADES = LinearSegmentedColormap.from_list("shades", ["#ffffff", ESTIMATE])
+WIDTH = 6.3  # inches: the report's text width, so that figure text keeps its size
+
+mpl.rcParams.update(
+    {
+        "font.family": ["STIXGeneral", "DejaVu Sans"],
+        "mathtext.fontset": "stix",
+        "font.size": 10,
+        "axes.titlesize": 10,
+        "xtick.labelsize": 9,
+        "ytick.labelsize": 9,
+        "legend.fontsize": 9,
+        "figure.labelsize": 10,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.formatter.useoffset": False,
+        "axes.prop_cycle": mpl.cycler(color=GROUPS),
+        "lines.linewidth": 1.3,
+        "lines.markersize": 4,
+        "svg.hashsalt": "worked-ml",
+    }
+)
+
+
+def panels(rows: int = 1, columns: int = 1, height: float = 2.3, **options: Any) -> tuple[Any, Any]:
+    """A figure as wide as the text, and its axes."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def mosaic(layout: str, height: float) -> tuple[Figure, dict[str, Any]]:
+    """The same, with panels of unequal size, named by letters as in "aab;ccc"."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, figure.subplot_mosaic(layout)
+
+
+def show(figure: Figure, label: str | None, caption: str) -> None:
+    """Display a figure with its number and a caption that says what to see."""
+    drawing = io.StringIO()
+    figure.savefig(drawing, format="svg", dpi=220, metadata={"Date": None})
+    display(SVG(drawing.getvalue()), metadata={"report": {"number": label, "caption": caption}})
+    notes.caption_for_lab("Figure", label, caption)
+
+
+def explore(draw: Callable[..., Figure], label: str, caption: str, **choices: Iterable) -> None:
+    """A slider for each argument of `draw`. The report shows the figure at its default values."""
+    if notes.IN_REPORT:
+        show(draw(), label, caption)
+        return
+
+    def redraw(**values: Any) -> None:
+        notes.forget_warnings()
+        show(draw(**values), label, caption)
+
+    defaults = inspect.signature(draw).parameters
+    sliders = {
+        name: ipywidgets.SelectionSlider(
+            options=list(options),
+            value=defaults[name].default,
+            description=name,
+            continuous_update=False,
+        )
+        for name, options in choices.items()
+    }
+    display(ipywidgets.VBox([*sliders.values(), ipywidgets.interactive_output(redraw, sliders)]))
+
+
+def literal(text: object) -> str:
+    """Users' text for a figure, where a pair of dollar signs would start mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def colours(labels: ArrayLike) -> np.ndarray:
+    """A colour for each group number."""
+    groups = np.asarray(labels)
+    few = groups.max() < len(GROUPS)
+    return np.array(GROUPS)[groups] if few else mpl.colormaps["turbo"](groups / groups.max())
+
+
+def cloud(
+    ax: Axes, points: np.ndarray, labels: ArrayLike | None = None, size: float = 4, **options: Any
+) -> None:
+    """The first two coordinates of the points, on equal axes; dense clouds become bitmaps."""
+    colour = DATA if labels is None else colours(labels)
+    ax.scatter(*points.T[:2], s=size, c=colour, linewidths=0, rasterized=len(points) > 150)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set(**options)
+
+
+def arrow(ax: Axes, origin: Any, vector: np.ndarray, text: str) -> None:
+    """A vector at its true length, with a label beyond its tip."""
+    style = {"arrowstyle": "-|>", "color": ESTIMATE, "lw": 1.5, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", origin + vector, origin, arrowprops=style | {"mutation_scale": 7})
+    ax.update_datalim([origin + 1.2 * vector])
+    ax.annotate(
+        text,
+        origin + vector,
+        3 * np.sign(vector),
+        textcoords="offset points",
+        ha="left" if vector[0] > 0 else "right",
+        va="bottom" if vector[1] > 0 else "top",
+        bbox={"facecolor": "white", "alpha": 0.8, "edgecolor": "none", "pad": 1},
+    )
+
+
+def bare(*axes: Axes) -> None:
+    """Frames without ticks, for small panels in which only the shape matters."""
+    for ax in axes:
+        ax.set(xticks=[], yticks=[])
+        ax.spines[:].set(visible=True, color="#cccccc")
+
+
+def whole_ticks(*axes: Axes) -> None:
+    """Ticks at whole numbers on the horizontal axis."""
+    for ax in axes:
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+
+
+def ellipses(ax: Axes, means: np.ndarray, covariances: np.ndarray) -> None:
+    """Each two-dimensional Gaussian's contour at two standard deviations."""
+    for mean, covariance in zip(means, covariances):
+        variances, directions = np.linalg.eigh(covariance)
+        angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
+        width, height = 4 * np.sqrt(variances)
+        ax.add_patch(Ellipse(mean, width, height, angle=angle, fill=False, color=INK, lw=0.9))
+
+
+def heatmap(
+    ax: Axes, values: ArrayLike, rows: Sequence, columns: Sequence, form: str = "", **options: Any
+) -> None:
+    """A matrix in shades of blue, with each value written in the given format, if one is given."""
+    import seaborn  # slow to import, and most chapters do without it
+
+    seaborn.heatmap(
+        np.asarray(values),
+        ax=ax,
+        annot=bool(form),
+        fmt=form,
+        annot_kws={"size": 9},
+        cmap=SHADES,
+        cbar=not form,
+        vmin=0,
+        xticklabels=[literal(name) for name in columns],
+        yticklabels=[literal(name) for name in rows],
+    )
+    ax.tick_params(length=0, rotation=0)
+    ax.set(**options)
+
+
+def traces(ax: Axes, histories: Iterable[np.ndarray], **options: Any) -> None:
+    """Log-likelihoods against the iteration, on a logarithmic axis."""
+    for history in histories:
+        ax.semilogx(np.arange(1, len(history) + 1), history, color=ESTIMATE, lw=1, alpha=0.8)
+    ax.set(**{"xlabel": "iteration", "ylabel": "log-likelihood"} | options)
+
+
+def legend_above(figure: Figure, ax: Axes) -> None:
+    """One legend for all panels, from the labels in `ax`."""
+    handles, names = ax.get_legend_handles_labels()
+    figure.legend(handles, names, loc="outside upper center", ncols=len(names))

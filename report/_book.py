@@ -1,0 +1,58 @@
+"""The whole book as Markdown: front matter, chapters and back matter."""
+
+import ast
+import re
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from . import BuildError, _chapter
+from ._execute import Run, versions
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def assemble(notebooks: dict[str, NotebookNode], run: Run, folder: Path) -> str:
+    """The book's text. Its figures are written to `folder`."""
+    chapters = {name: _chapter.markdown(name, nb, folder) for name, nb in notebooks.items()}
+    answers = [answer for name, text in chapters.items() for answer in _chapter.answers(name, text)]
+    parts = {
+        "answers": "\n".join(map(_answer_row, answers)),
+        "chapters": "\n\n".join(chapters.values()),
+        "listings": _listings(notebooks, run.workspace.modules / "helpers.py"),
+        "run": _run_table(run),
+    }
+    outline = (TEMPLATES / "book.md").read_text(encoding="utf-8")
+    return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], outline)
+
+
+def _answer_row(answer: _chapter.Answer) -> str:
+    link = f"[{answer.question.replace(' ', '&nbsp;')}](#{_chapter.anchor(answer.question)})"
+    return f"| {link} | *{answer.title}.* {answer.text} |"
+
+
+def _listings(notebooks: dict[str, NotebookNode], helpers: Path) -> str:
+    """The functions that a notebook's metadata names under "listings", as they now stand."""
+    source = helpers.read_text(encoding="utf-8")
+    lines = source.split("\n")
+    functions = {n.name: n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef)}
+    parts = []
+    for name, notebook in notebooks.items():
+        for heading, wanted in notebook.metadata.get("listings", {}).items():
+            parts.append(f"## {heading}")
+            for function in wanted:
+                if function not in functions:
+                    raise BuildError(f"{name}.ipynb lists {function}, which helpers.py lacks")
+                node = functions[function]
+                first = min(part.lineno for part in [node, *node.decorator_list])
+                code = "\n".join(lines[first - 1 : node.end_lineno])
+                parts.append(_chapter.fenced(code, ".python .listing"))
+    return "\n\n".join(parts)
+
+
+def _run_table(run: Run) -> str:
+    used = sorted(name for names in run.files.values() for name in names)
+    files = ", ".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", name) for name in used)
+    packages = ", ".join(f"{name}&nbsp;{version}" for name, version in versions().items())
+    rows = {"Seed": run.seed, "Supplied files": files or "none", "Software": packages}
+    return "\n".join(f"| {name} | {value} |" for name, value in rows.items())
