@@ -263,7 +263,7 @@ class Forest(_ReadOnly):
 
 
 def mutual_information(data: Any) -> Array:
-    """I(X; Y) in nats for every pair of columns, equation (@mi). The diagonal holds entropies."""
+    """I(X; Y) in nats for every pair of columns, equation (1.1). The diagonal holds entropies."""
     return _information(*_categories(data))
 
 
@@ -275,7 +275,7 @@ def chow_liu(data: Any) -> Forest:
 
 
 def bic_forest(data: Any) -> Forest:
-    """The forest of greatest BIC score: Chow-Liu on the edge gains (@gain), while they are > 0."""
+    """The forest of greatest BIC score: Chow-Liu on the edge gains (1.4), while they are > 0."""
     codes, sizes = _categories(data)
     information, m = _information(codes, sizes), codes.shape[1]
     gain_per_row = information - np.outer(sizes - 1, sizes - 1) * np.log(m) / (2 * m)
@@ -330,7 +330,7 @@ def _spanning_forest(weights: Array, threshold: float) -> Array:
 
 
 def _scored(edges: Array, information: Array, sizes: Array, m: int) -> Forest:
-    """A forest's log-likelihood (@treelik) and number of parameters (@params)."""
+    """A forest's log-likelihood (1.2) and number of parameters (1.3)."""
     x, y = edges.T
     log_likelihood = float(m * (information[x, y].sum() - information.trace()))
     n_parameters = int((sizes[x] - 1) @ (sizes[y] - 1) + (sizes - 1).sum())
@@ -387,7 +387,7 @@ def kmeans(
     max_iter: int = 300,
     seed: Seed = 0,
 ) -> KMeansFit:
-    """Lloyd's algorithm (@lloyd), once from `centers` or else from the best of k-means++ starts.
+    """Lloyd's algorithm (2.1), once from `centers` or else from the best of k-means++ starts.
 
     A point halfway between two centres goes to the first. A centre with no points stays put.
     """
@@ -520,7 +520,7 @@ def fit_gmm(
             log_likelihood += block_log_likelihood
             moments += r @ features.T
         sizes, centers, products = np.split(moments, [1, 1 + d], axis=1)
-        centers, second = centers / sizes, np.zeros((k, d, d))  # (@gmmmean)
+        centers, second = centers / sizes, np.zeros((k, d, d))  # (2.4)
         second[:, *pairs] = second[:, *pairs[::-1]] = products / sizes
         scatter = second - centers[:, :, None] * centers[:, None, :]
         return log_likelihood, _Mixture(sizes.ravel() / n, centers, *constrain(scatter))
@@ -550,7 +550,7 @@ def fit_gmm(
 def _responsibilities(
     columns: Array, pairs: tuple[Array, ...], mixture: _Mixture
 ) -> Iterator[tuple[Array, Array, float]]:
-    """The E-step (@resp), block by block: the features, r (k × n), and the log-likelihood.
+    """The E-step (2.3), block by block: the features, r (k × n), and the log-likelihood.
 
     log π_c N(x; μ_c, Σ_c) is a quadratic in x, and so linear in the features (1, x_i, x_i x_j).
     One product gives it for all components, and the M-step needs only these features' means.
@@ -574,7 +574,7 @@ def _responsibilities(
 
 
 def _constrained(scatter: Array, form: str, variances: Array) -> tuple[Array, bool]:
-    """The likeliest covariances of a form (@gmmcov) above the floor, and whether it binds."""
+    """The likeliest covariances of a form (2.5) above the floor, and whether it binds."""
     d, typical = len(variances), variances.mean() or 1.0
     units = np.sqrt(np.where((variances > 0) & (form != "spherical"), variances, typical))
     if form == "diagonal":
@@ -624,7 +624,7 @@ class Posterior(_ReadOnly):
 
     @cached_property
     def xi(self) -> Array:
-        """(T − 1) × S × S: P(X_t = i, X_t+1 = j | o), equation (@xiscaled)."""
+        """(T − 1) × S × S: P(X_t = i, X_t+1 = j | o), equation (3.5)."""
         alpha, transition, ahead = self._factors
         _require_room("xi, steps × states²,", len(alpha) - 1, *transition.shape)
         xi = alpha[:-1, :, None] * transition * ahead[1:, None, :]
@@ -685,7 +685,7 @@ def baum_welch(
     tol: float = 1e-7,
     fixed_emission: bool = False,
 ) -> HMMFit:
-    """EM from `hmm`, by equations (@bwstart), (@bwtrans) and (@bwemit). Lengths may differ."""
+    """EM from `hmm`, by equations (3.6), (3.7) and (3.8). Lengths may differ."""
     first = _chain(hmm)
     _require(np.iterable(sequences), f"sequences must be a list of sequences, not {sequences!r}")
     listed = list(sequences.to_numpy() if isinstance(sequences, pd.DataFrame) else sequences)
@@ -748,7 +748,7 @@ def _filtered(chain: _Chain, rows: Array, name: str) -> tuple[Array, Array]:
 def _forward(
     start: Array, transition: Array, likelihood: Array, rows: Array
 ) -> tuple[Array, Array]:
-    """Equation (@forward): alpha[t, j] = P(X_t = j | o_1..t), scale[t] = P(o_t | o_1..t−1)."""
+    """Equation (3.3): alpha[t, j] = P(X_t = j | o_1..t), scale[t] = P(o_t | o_1..t−1)."""
     n_steps, n_states = len(rows), len(start)
     alpha, scale = np.empty((n_steps, n_states)), np.empty(n_steps)
     arriving, joint = transition.T.copy(), start * likelihood[rows[0]]
@@ -772,7 +772,7 @@ def _forward(
 def _backward(
     transition: Array, likelihood: Array, rows: Array, alpha: Array, scale: Array
 ) -> tuple[Array, Array]:
-    """Equation (@backward): gamma = alpha × beta, and ahead[t, j] = b_j(o_t) beta_t(j) / scale[t]."""
+    """Equation (3.4): gamma = alpha × beta, and ahead[t, j] = b_j(o_t) beta_t(j) / scale[t]."""
     n_steps, n_states = alpha.shape
     gamma, ahead, beta = np.empty_like(alpha), np.empty_like(alpha), np.ones(n_states)
     for step in range(n_steps - 1, -1, -1):
@@ -837,7 +837,7 @@ def suggest_sigma(points: ArrayLike) -> float:
 
 
 def spectral_clustering(points: ArrayLike, k: int, *, sigma: float, seed: Seed = 0) -> SpectralFit:
-    """Ng, Jordan and Weiss's algorithm (@njw) with the affinity exp(−d²/σ), its diagonal kept."""
+    """Ng, Jordan and Weiss's algorithm (4.3) with the affinity exp(−d²/σ), its diagonal kept."""
     x, rng = _points_to_cluster(points, k), _rng(seed)
     sigma = _number(sigma, "sigma", 1e-250, 1e250)
     affinity = _affinity(x, sigma)
@@ -1065,7 +1065,7 @@ class CasinoSample(_ReadOnly):
 
 
 def sum_distribution(first: ArrayLike, second: ArrayLike) -> Array:
-    """The distribution of the sums 2 … 12 of two dice (@conv). Leading axes broadcast."""
+    """The distribution of the sums 2 … 12 of two dice (6.3). Leading axes broadcast."""
     p, q = _dice(first, "first"), _dice(second, "second")
     shape = np.broadcast_shapes(p.shape, q.shape)[:-1]
     _require_room("pairs of dice × sums", *shape, 11)
@@ -1097,7 +1097,7 @@ def sample_casino(
 def path_log_posterior(
     tables: ArrayLike, player: ArrayLike, sums: ArrayLike, paths: ArrayLike, *, stay: float = 0.25
 ) -> Array:
-    """log p(path | sums, Θ) by (@pathpost), for one path of rows (0 or 1), or for one in each row."""
+    """log p(path | sums, Θ) by (7.1), for one path of rows (0 or 1), or for one in each row."""
     chain = _player_chain(tables, player, sums, stay)
     steps, path = np.arange(len(chain.likelihood)), _integers(paths, "paths", 0, 1, 1, 2)
     _require(path.shape[-1] == len(steps), f"a path needs {len(steps)} rows, not {path.shape[-1]}")
@@ -1121,7 +1121,7 @@ def sample_paths(
     n_steps = len(chain.likelihood)
     _require_room("draws × steps", n, n_steps)
     alpha, _ = _filtered(chain, np.arange(n_steps), "sums")
-    weights = alpha[:, None, :] * chain.transition.T  # step × next row × this row, (@drawback)
+    weights = alpha[:, None, :] * chain.transition.T  # step × next row × this row, (7.3)
     primed = _normalised(weights, np.zeros_like(weights))[:, :, 1]
     paths = np.empty((n_steps, n), dtype=int)
     paths[-1] = rng.random(n) < alpha[-1, 1]
@@ -1188,7 +1188,7 @@ def fit_dice(
 
     def step(dice: tuple[Array, Array]) -> tuple[float, tuple[Array, Array]]:
         table_counts, player_counts, probability = _expected_faces(seen, *dice)
-        # M-step (@dicem): a die becomes its expected counts, divided by its number of throws.
+        # M-step (8.3): a die becomes its expected counts, divided by its number of throws.
         return np.log(probability).sum(), (table_counts / n_players, player_counts / n_tables)
 
     starts = (start() for _ in range(_count(restarts, "restarts")))
@@ -1200,7 +1200,7 @@ def fit_dice(
 
 @_compiled
 def _expected_faces(sums: Array, tables: Array, players: Array) -> tuple[Array, Array, Array]:
-    """E-step (@dicee): how often each die showed each face, and the probability of each sum."""
+    """E-step (8.2): how often each die showed each face, and the probability of each sum."""
     table_counts, player_counts = np.zeros_like(tables), np.zeros_like(players)
     probability = np.empty(sums.shape)
     for i in range(len(players)):
@@ -1248,7 +1248,7 @@ class ICAFit(_ReadOnly):
 
 
 def whiten(signals: ArrayLike) -> Whitening:
-    """Centre the signals, and transform them to unit covariance by equation (@whiten)."""
+    """Centre the signals, and transform them to unit covariance by equation (9.1)."""
     x = _points(signals, "signals")
     n, d = x.shape
     _require(n > d, f"signals has {n} rows for {d} columns, so its rank is below {d}")
@@ -1276,7 +1276,7 @@ def whiten(signals: ArrayLike) -> Whitening:
 def fast_ica(
     signals: ArrayLike, *, max_iter: int = 500, tol: float = 1e-10, seed: Seed = 0
 ) -> ICAFit:
-    """Symmetric FastICA with g = tanh, in any dimension: equations (@fastica) and (@decorrelate)."""
+    """Symmetric FastICA with g = tanh, in any dimension: equations (9.5) and (9.6)."""
     max_iter, tol = _count(max_iter, "max_iter"), _number(tol, "tol", 0, 1)
     white = whiten(signals)
     z = white.points.T
@@ -1338,7 +1338,7 @@ def fit_lda(
     progress: bool = False,
     record: bool = False,
 ) -> TopicModel:
-    """Collapsed Gibbs sampling (@gibbs) on documents × words counts, dense or sparse.
+    """Collapsed Gibbs sampling (10.1) on documents × words counts, dense or sparse.
 
     V is the number of words that occur. `record` keeps every sweep's assignments in `samples`.
     """
@@ -1354,7 +1354,7 @@ def fit_lda(
     z = rng.integers(k, size=len(words), dtype=np.int32)
     n_mk = _pair_counts(np.repeat(np.arange(len(lengths)), lengths), z, (len(lengths), k))
     n_vk, n_k = _pair_counts(words, z, (v, k)), np.bincount(z, minlength=k).astype(np.int32)
-    # log p(w, z) of (@collapsed) needs log Γ(prior + n) − log Γ(prior) at whole n alone.
+    # log p(w, z) of (11.2) needs log Γ(prior + n) − log Γ(prior) at whole n alone.
     rise_alpha = _log_rise(alpha, np.arange(lengths.max() + 1))
     rise_sigma = _log_rise(sigma, np.arange(np.bincount(words).max() + 1))
     constant = _log_rise(k * alpha, lengths).sum()
@@ -1381,7 +1381,7 @@ def fit_lda(
 
 
 def infer_topics(model: TopicModel, counts: Any, *, sweeps: int = 100, seed: Seed = 0) -> Array:
-    """θ for new documents, with β held fixed (@foldin), averaged over the later half of the sweeps.
+    """θ for new documents, with β held fixed (10.2), averaged over the later half of the sweeps.
 
     Words that training never saw are skipped, with a warning that counts them.
     """

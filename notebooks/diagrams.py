@@ -33,7 +33,7 @@ def network(
         edge_color=INK, width=0.9,
     )  # fmt: skip
     for node, (x, y) in positions.items():
-        if node != "…":
+        if str(node).strip() != "…":
             shape, area = ("s", size * 0.75) if node in fixed else ("o", size)
             face = "#c9c9c9" if node in observed else "white"
             ax.scatter(

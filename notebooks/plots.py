@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from IPython.display import SVG, display
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
@@ -112,6 +114,30 @@ def cloud(
     ax.set(**options)
 
 
+def planar(points: np.ndarray) -> np.ndarray:
+    """Points of one coordinate are drawn against their row number; others are left as they are."""
+    return np.column_stack([points, np.arange(len(points))]) if points.shape[1] == 1 else points
+
+
+def links(ax: Axes, points: np.ndarray, adjacent: np.ndarray) -> None:
+    """A faint line between each pair of adjacent points."""
+    ends = points[np.argwhere(np.triu(adjacent, 1))]
+    ax.add_collection(LineCollection(list(ends), colors="#bbbbbb", linewidths=0.4, zorder=0))
+
+
+def embedding(ax: Axes, fit: Any) -> None:
+    """The first two coordinates of a spectral embedding, with the unit circle."""
+    ax.add_patch(Ellipse((0, 0), 2, 2, fill=False, color="#cccccc", lw=0.6, zorder=0))
+    cloud(ax, fit.embedding, fit.labels, 18, xlabel="$Y_{i1}$", ylabel="$Y_{i2}$")
+    ax.set(adjustable="box", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
+
+
+def excuse(ax: Axes, reason: str) -> None:
+    """Say in a panel why it is empty."""
+    text = literal(textwrap.fill(reason, 26))
+    ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", va="center", size=8)
+
+
 def arrow(ax: Axes, origin: Any, vector: np.ndarray, text: str) -> None:
     """A vector at its true length, with a label beyond its tip."""
     style = {"arrowstyle": "-|>", "color": ESTIMATE, "lw": 1.5, "shrinkA": 0, "shrinkB": 0}
@@ -170,6 +196,15 @@ def heatmap(
     )
     ax.tick_params(length=0, rotation=0)
     ax.set(**options)
+
+
+def grid_of_bits(ax: Axes, bits: np.ndarray, colour: str) -> None:
+    """A cell for each entry, filled where it is 1, with rows and columns counted from 1."""
+    rows, columns = np.nonzero(bits)
+    ax.bar(columns + 1, 0.85, 0.9, rows + 0.575, color=colour)
+    ax.set(xlim=(0.5, bits.shape[1] + 0.5), ylim=(len(bits) + 0.5, 0.5))
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
 
 
 def traces(ax: Axes, histories: Iterable[np.ndarray], **options: Any) -> None:

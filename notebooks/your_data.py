@@ -211,7 +211,7 @@ def _view(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, list
     points, d = frame.to_numpy(), frame.shape[1]
     names = [plots.literal(name) for name in frame.columns]
     if d == 1:
-        return np.column_stack([points, frame.index]), np.zeros(1), np.eye(1), [*names, "row"]
+        return plots.planar(points), np.zeros(1), np.eye(1), [*names, "row"]
     if d == 2:
         return points, np.zeros(2), np.eye(2), names
     origin, directions = points.mean(axis=0), np.linalg.eigh(np.cov(points.T))[1][:, [-1, -2]]
