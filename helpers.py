@@ -918,7 +918,7 @@ def _leading_eigenpairs(
         values, mix = values[::-1][:wanted], mix[:, ::-1][:, :wanted]
         vectors = basis @ mix
         error = np.linalg.norm(images @ mix - vectors * values, axis=0) / values**2
-        if basis.shape[1] == n or (error[:k].max() < 1e-9 and error.max() < 1e-5):
+        if basis.shape[1] == n or (error[:k].max() < 1e-9 and error.max() < 1e-6):
             return np.clip(1 + shift - 1 / values, 0, 1), vectors[np.argsort(order), :k]
         block = image[:, : n - basis.shape[1]]
 

@@ -43,8 +43,11 @@ def network(
     for parent, child, *text in edges:
         if text:
             x, y = ((a + b) / 2 for a, b in zip(positions[parent], positions[child]))
-            paper = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            ax.text(x, y, text[0], ha="center", va="center", bbox=paper)
+            dx, dy = (b - a for a, b in zip(positions[parent], positions[child]))
+            beside = (12, 0) if dx == 0 else (7 * (dx * dy < 0) - 7 * (dx * dy > 0), 7)
+            ax.annotate(
+                text[0], (x, y), beside, textcoords="offset points", ha="center", va="center"
+            )
     ax.margins(0.15)
     ax.set_axis_off()
 

@@ -50,6 +50,17 @@ local function captioned(div, kind)
 end
 
 local layout = {
+  -- A sentence that leads into an equation stays on its page.
+  Blocks = function(blocks)
+    if is_html then return end
+    for i = 2, #blocks do
+      local lead, shown = blocks[i - 1], blocks[i].t == "Para" and blocks[i].content[1]
+      if lead.t == "Para" and shown and shown.mathtype == "DisplayMath" then
+        blocks[i - 1] = pandoc.Div(lead, { ["typst:sticky"] = "true", ["typst:width"] = "100%" })
+      end
+    end
+    return blocks
+  end,
   BlockQuote = function(quote)
     local first = quote.content[1] and quote.content[1].content and quote.content[1].content[1]
     local kind = first and first.t == "Strong" and boxes[pandoc.utils.stringify(first)]

@@ -14,7 +14,7 @@ local collect = {
     local kind = div.classes:includes("plot") and "figure" or "table"
     if div.attributes.number then targets[kind .. "-" .. div.attributes.number] = true end
   end,
-  Header = function(header) targets[header.identifier] = true end,
+  Header = function(header) targets[header.identifier] = header.level == 1 end,
 }
 
 local function link(text, target)
