@@ -1,0 +1,101 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.stats import dirichlet
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import helpers
+from scores import total_variation
+
+TOKENS = [(0, 0), (0, 0), (0, 1), (1, 1), (1, 3)]
+COUNTS = [[2, 1, 0, 0], [0, 1, 0, 1]]  # word 2 never occurs, so V = 3
+
+
+def urn(z, k, alpha, sigma):
+    """p(w, z) by the chain rule."""
+    n_mk, n_kv, p = np.zeros((2, k)), np.zeros((k, 4)), 1.0
+    for (m, v), t in zip(TOKENS, z):
+        p *= (n_mk[m, t] + alpha) / (n_mk[m].sum() + k * alpha)
+        p *= (n_kv[t, v] + sigma) / (n_kv[t].sum() + 3 * sigma)
+        n_mk[m, t] += 1
+        n_kv[t, v] += 1
+    return p
+
+
+@pytest.mark.parametrize(("k", "alpha", "sigma"), [(2, 0.3, 0.3), (3, 1.5, 0.1), (2, 0.2, 2.0)])
+def test_the_sampler_visits_states_as_the_exact_posterior_says(k, alpha, sigma):
+    model = helpers.fit_lda(COUNTS, k, alpha=alpha, sigma=sigma, sweeps=40_000, record=True)
+    joint = np.array([urn(z, k, alpha, sigma) for z in itertools.product(range(k), repeat=5)])
+    states = np.ravel_multi_index(model.samples.T, [k] * 5)
+    assert total_variation(np.bincount(states, minlength=k**5) / 40_000, joint / joint.sum()) < 0.035
+    np.testing.assert_allclose(model.history, np.log(joint[states]), atol=1e-4)
+
+
+@pytest.mark.parametrize("k", [9, 40])
+def test_many_topics_are_sampled_evenly_and_shared_as_often_as_they_should_be(k):
+    z = helpers.fit_lda([[1, 1]], k, alpha=0.2, sigma=0.5, sweeps=40_000, record=True).samples
+    same, apart = 1.2 * 0.5 / 2, (k - 1) * 0.2 * 0.5 / 1
+    assert np.mean(z[:, 0] == z[:, 1]) == pytest.approx(same / (same + apart), abs=0.01)
+    assert total_variation(np.bincount(z.ravel()) / z.size, 1 / k) < 0.02
+
+
+def test_the_estimates_are_the_posterior_means_of_the_last_sweep(rng):
+    model = helpers.fit_lda(COUNTS, 3, alpha=0.7, sigma=0.2, sweeps=3, seed=rng)
+    documents, words = np.transpose(TOKENS)
+    z = model.assignments
+    theta = [dirichlet.mean(np.bincount(z[documents == m], minlength=3) + 0.7) for m in range(2)]
+    beta = [dirichlet.mean(np.bincount(words[z == k], minlength=4)[[0, 1, 3]] + 0.2) for k in range(3)]
+    np.testing.assert_allclose(model.theta, theta)
+    np.testing.assert_allclose(model.beta, np.insert(beta, 2, 0, axis=1))
+
+
+def test_every_form_of_counts_gives_the_same_chain():
+    unsorted = sparse.csr_array(([1, 1, 1, 1, 1], [1, 0, 0, 3, 1], [0, 3, 5]))
+    for counts in sparse.csc_matrix(COUNTS), np.array(COUNTS, float), unsorted:
+        assert (helpers.fit_lda(counts, 2).history == helpers.fit_lda(COUNTS, 2).history).all()
+    assert unsorted.indices.tolist() == [1, 0, 0, 3, 1]
+
+
+def test_inference_matches_the_exact_posterior_mean(rng):
+    model, total, evidence = helpers.fit_lda(COUNTS, 2, alpha=0.5, seed=rng), 0, 0
+    for z in itertools.product(range(2), repeat=3):
+        n = np.bincount(z, minlength=2)
+        weight = model.beta[z, (0, 0, 3)].prod() * np.prod([0.5 + j for c in n for j in range(c)])
+        total, evidence = total + weight * (n + 0.5) / 4, evidence + weight
+    theta = helpers.infer_topics(model, [[2, 0, 0, 1]] * 3000, seed=rng)
+    np.testing.assert_allclose(theta.mean(axis=0), total / evidence, atol=0.008)
+
+
+def test_empty_documents_and_unseen_words():
+    model = helpers.fit_lda([*COUNTS, [0] * 4], 2)
+    assert model.theta[2].tolist() == helpers.infer_topics(model, [[0]])[0].tolist() == [0.5, 0.5]
+    with pytest.warns(UserWarning, match="skipped 7 of 9 tokens"):
+        wide = helpers.infer_topics(model, [[2, 0, 3, 0, 0, 4]])
+    assert (wide == helpers.infer_topics(model, [[2]])).all()
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "hellinger"])
+def test_knn_matches_scikit_learn(rng, distance):
+    train, test, labels = rng.random((400, 3)), rng.random((200, 3)), rng.choice(["x", "y"], 400)
+    mapped = np.sqrt if distance == "hellinger" else np.asarray
+    theirs = KNeighborsClassifier(5).fit(mapped(train), labels)
+    assert (helpers.knn_classify(train, labels, test, 5, distance=distance) == theirs.predict(mapped(test))).all()
+    assert (helpers.knn_leave_one_out(train, labels, 5, distance=distance) == theirs.predict(None)).all()
+
+
+def test_tied_votes_depend_on_neither_names_nor_order(rng):
+    train, test, codes = rng.random((60, 2)), rng.random((200, 2)), rng.integers(3, size=60)
+    order, names = rng.permutation(60), np.array(["z", "a", "m"])
+    renamed = helpers.knn_classify(train[order], names[codes][order], test, 4)
+    assert (renamed == names[helpers.knn_classify(train, codes, test, 4)]).all()
+    assert helpers.knn_classify([0, 3], ["far", "near"], [2], 2).tolist() == ["near"]
+
+
+def test_naive_bayes_matches_scikit_learn(rng):
+    train, test = rng.poisson(1, (50, 12)), rng.poisson(1, (200, 12))
+    labels = rng.choice(3, 50, p=(0.6, 0.3, 0.1))
+    expected = MultinomialNB().fit(train, labels).predict(test)
+    assert (helpers.naive_bayes_classify(train, labels, test) == expected).all()
