@@ -1,0 +1,67 @@
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+from data import datasets
+from data._survey import survey
+
+R3 = Path(datasets.__file__).parent / "r3"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORKED_ML_DATA", str(tmp_path))
+    return tmp_path
+
+
+def test_our_r3(folder):
+    r3 = datasets.load_r3()
+    assert Counter(r3.train.labels) == {"crude": 253, "trade": 250, "money-fx": 222}
+    assert Counter(r3.test.labels) == {"crude": 121, "trade": 75, "money-fx": 87}
+    totals = dict(zip(r3.vocabulary, r3.without_stop_words().train.counts.sum(axis=0)))
+    assert totals["the"] == 0 < totals["oil"] and r3.train.texts is None
+
+
+def test_the_courses_r3(reference, monkeypatch):
+    monkeypatch.setenv("WORKED_ML_DATA", str(reference / "kth"))
+    r3 = datasets.load_r3()
+    assert (r3.train.counts.shape, r3.test.counts.shape) == ((710, 9454), (283, 9454))
+    assert np.sum(r3.train.counts.sum(axis=0) == 0) == 1303
+    assert r3.train.texts[0][:2] == ["brazil", "anti"] and r3.train.labels[0] == "trade"
+
+
+def test_labels_that_mean_something_else_get_no_names(folder):
+    shutil.copytree(R3, folder, dirs_exist_ok=True)
+    labels = folder / "R3-Label.txt"
+    labels.write_text(labels.read_text().translate(str.maketrans("012", "120")))
+    assert set(datasets.load_r3().train.labels) == {"0", "1", "2"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("R3-GT.txt", None, "also needs R3-GT.txt"),
+        ("R3-Label.txt", "0\n1\n", "2 labels, but .* 725 documents"),
+        ("R3-GT.txt", "7\n" * 283, "labels that R3-Label.txt lacks"),
+        ("R3_all_Dictionary.txt", "oil\n", "there are 1 words"),
+        ("R3-trn-all.txt", "one line\n", "1 documents"),
+        ("DataICA.txt", "".join(f"{t} {3 * t}\n" for t in range(20)), "rank 1"),
+    ],
+    ids=range(6),
+)
+def test_a_folder_that_does_not_add_up_is_refused(folder, name, text, message):
+    shutil.copytree(R3, folder, dirs_exist_ok=True)
+    (folder / name).write_text(text) if text else (folder / name).unlink()
+    with pytest.raises(ValueError, match=message):
+        survey(folder)
+
+
+def test_mat_files_replace_the_generated_shapes(folder):
+    for name in "text", "moons", "rectangles":
+        savemat(folder / f"{name}.mat", {"X": np.arange(40).reshape(20, 2)})
+    found = [(shape.name, shape.k, shape.labels is None) for shape in datasets.load_shapes()]
+    assert found == [("rectangles.mat", 2, True), ("text.mat", 6, True), ("circles", 2, False), ("moons.mat", 2, True)]
