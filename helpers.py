@@ -7,7 +7,6 @@ usable but doubtful comes with a warning. Loops marked `@_compiled` trust their 
 functions that have checked them call them.
 """
 
-import itertools
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -410,16 +409,16 @@ def _starting_points(values: ArrayLike, name: str, k: int, d: int) -> Array:
 
 def _spread_out(x: Array, k: int, rng: np.random.Generator) -> Array:
     """k-means++: draw points with chances in proportion to squared distance from those drawn."""
-    chosen, distance = [rng.integers(len(x))], np.full(len(x), np.inf)
+    chosen, distance = [int(rng.integers(len(x)))], np.full(len(x), np.inf)
     while len(chosen) < k:
         distance = np.minimum(distance, cdist(x[chosen[-1:]], x, "sqeuclidean")[0])
         _require(distance.any(), f"k is {k}, but only {len(chosen)} points can be told apart")
-        chosen.append(_draw(distance / distance.max(), rng))
+        chosen.append(int(_draw(distance / distance.max(), rng)))
     return x[chosen]
 
 
 def _lloyd(x: Array, centers: Array, max_iter: int) -> KMeansFit:
-    x, labels = np.require(x, requirements="CW"), np.full(len(x), -1)
+    x, labels = np.require(x, requirements=["C", "W"]), np.full(len(x), -1)
     history = [centers]
     while True:
         shifts, inertia, n_moved = _assign(x, history[-1], labels)
@@ -977,7 +976,7 @@ def random_networks(edges: Iterable[Edge], n: int, *, seed: Seed = 0) -> Network
     _require_room("networks × table entries", n, sum(2 ** len(s) for s in signs.values()))
     networks = {}
     for child, sign_of in signs.items():
-        negative = [1 + axis for axis, sign in enumerate(sign_of.values()) if sign != "+"]
+        negative = tuple(axis for axis, sign in enumerate(sign_of.values(), 1) if sign != "+")
         networks[child] = tuple(sign_of), np.flip(_rising_tables(len(sign_of), n, rng), negative)
     return networks
 
@@ -1041,12 +1040,14 @@ def _require_graph(parents: Mapping[str, Iterable[str]]) -> None:
 
 def _rising_tables(n_parents: int, n: int, rng: np.random.Generator) -> Array:
     """`n` tables that rise along every parent's axis; any such table can be drawn."""
-    height = rng.exponential(size=(n, *[2] * n_parents))
-    for cell in itertools.product((0, 1), repeat=n_parents):
-        below = [height[:, *cell[:p], 0, *cell[p + 1 :]] for p in range(n_parents) if cell[p]]
-        height[:, *cell] += np.max(below, axis=0, initial=0)
-    rank = height.reshape(n, -1).argsort(axis=1).argsort(axis=1)
-    return np.take_along_axis(np.sort(rng.random(rank.shape)), rank, axis=1).reshape(height.shape)
+    cells = np.arange(2**n_parents)  # a cell's binary digits are its parents' values
+    height = rng.exponential(size=(n, len(cells)))
+    for cell in cells:
+        below = [cell - 2**p for p in range(n_parents) if cell & 2**p]
+        height[:, cell] += height[:, below].max(axis=1, initial=0)
+    rank = height.argsort(axis=1).argsort(axis=1)
+    tables = np.take_along_axis(np.sort(rng.random(rank.shape)), rank, axis=1)
+    return tables.reshape(n, *[2] * n_parents)
 
 
 # ==================================================================================================

@@ -16,9 +16,10 @@ def reading(path: FilePath, kind: str, *errors: type[Exception]) -> Iterator[Pat
     file = Path(path).expanduser()
     if not file.is_file():
         raise ValueError(f"{path}: no such file")
+    errors += OSError, EOFError, ValueError, zlib.error
     try:
         yield file
-    except (OSError, EOFError, ValueError, zlib.error, *errors) as error:
+    except errors as error:
         raise ValueError(f"{path} cannot be read as {kind}: {error}") from None
 
 

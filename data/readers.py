@@ -92,7 +92,7 @@ def read_table(
 
 
 def read_categories(path: FilePath, *, header: bool | None = None) -> pd.DataFrame:
-    """A data frame of categorical columns. Any text is a category, but an empty cell is an error."""
+    """A data frame of categorical columns. Any text is a category; an empty cell is an error."""
     stored = _read_stored(path, None)
     frame = _tables.read_strings(path, header) if stored is None else stored
     missing = frame.isna() | frame.isin([""] if stored is None else ["", "?"])

@@ -55,7 +55,7 @@ def network(
 def plate(ax: Axes, left: float, bottom: float, right: float, top: float, text: str) -> None:
     """A box around what is repeated, with its index in the corner."""
     ax.add_patch(Rectangle((left, bottom), right - left, top - bottom, fill=False, ec="#777777"))
-    corner = {"xytext": (-4, 4), "textcoords": "offset points"}
+    corner: dict[str, Any] = {"xytext": (-4, 4), "textcoords": "offset points"}
     ax.annotate(text, (right, bottom), ha="right", va="bottom", size=9, **corner)
 
 
@@ -75,7 +75,8 @@ def forest(ax: Axes, edges: Iterable[Sequence[int]], names: Sequence[Any]) -> No
     graph = nx.Graph([tuple(edge) for edge in edges])
     graph.add_nodes_from(range(len(names)))
     trees = sorted(nx.connected_components(graph), key=len, reverse=True)
-    places, row = {}, 0.0
+    places: dict[int, tuple[int, float]] = {}
+    row = 0.0
     for tree in trees:
         rooted = nx.bfs_tree(graph, min(nx.center(graph.subgraph(tree))))
         root = next(iter(rooted))

@@ -112,7 +112,7 @@ def forget_warnings() -> None:
 
 def _cell(value: Any, digits: int) -> str:
     if isinstance(value, float | np.floating):
-        rounded = round(value, digits) + 0.0
+        rounded = round(float(value), digits) + 0.0
         return "–" if np.isnan(value) else f"{rounded:,.{digits}f}".replace("-", "−")
     return f"{value:,}" if isinstance(value, int | np.integer) else html.escape(str(value))
 

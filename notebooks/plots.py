@@ -15,6 +15,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -41,7 +42,7 @@ mpl.rcParams.update(
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
         "axes.formatter.useoffset": False,
-        "axes.prop_cycle": mpl.cycler(color=GROUPS),
+        "axes.prop_cycle": cycler("color", GROUPS),
         "lines.linewidth": 1.3,
         "lines.markersize": 4,
         "svg.hashsalt": "worked-ml",
@@ -109,7 +110,9 @@ def cloud(
 ) -> None:
     """The first two coordinates of the points, on equal axes; dense clouds become bitmaps."""
     colour = DATA if labels is None else colours(labels)
-    ax.scatter(*points.T[:2], s=size, c=colour, linewidths=0, rasterized=len(points) > 150)
+    ax.scatter(
+        points[:, 0], points[:, 1], s=size, c=colour, linewidths=0, rasterized=len(points) > 150
+    )
     ax.set_aspect("equal", adjustable="datalim")
     ax.set(**options)
 
@@ -146,7 +149,7 @@ def arrow(ax: Axes, origin: Any, vector: np.ndarray, text: str) -> None:
     ax.annotate(
         text,
         origin + vector,
-        3 * np.sign(vector),
+        tuple(3 * np.sign(vector)),
         textcoords="offset points",
         ha="left" if vector[0] > 0 else "right",
         va="bottom" if vector[1] > 0 else "top",

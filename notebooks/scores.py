@@ -8,7 +8,7 @@ from scipy.stats.contingency import crosstab
 
 def matched(labels: ArrayLike, truth: ArrayLike) -> np.ndarray:
     """The labels 0, 1, …, renamed so as to agree with the true ones as often as possible."""
-    groups = np.arange(max(np.max(labels), np.max(truth)) + 1)
+    groups = np.arange(np.append(labels, truth).max() + 1)
     together = crosstab(labels, truth, levels=(groups, groups)).count
     return linear_sum_assignment(together, maximize=True)[1][np.asarray(labels)]
 

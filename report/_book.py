@@ -44,7 +44,7 @@ def _listings(notebooks: dict[str, NotebookNode], helpers: Path) -> str:
                 if function not in functions:
                     raise BuildError(f"{name}.ipynb lists {function}, which helpers.py lacks")
                 node = functions[function]
-                first = min(part.lineno for part in [node, *node.decorator_list])
+                first = min([node.lineno, *(line.lineno for line in node.decorator_list)])
                 code = "\n".join(lines[first - 1 : node.end_lineno])
                 parts.append(_chapter.fenced(code, ".python .listing"))
     return "\n\n".join(parts)

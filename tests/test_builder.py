@@ -42,7 +42,9 @@ def test_only_what_changed_runs_again(folder, capsys):
     np.savetxt(data / "DataICA.txt", np.random.default_rng(0).random((20, 2)))
     (folder / "mine.txt").write_text("alpha")
     chapter(folder, "01_a", "First words.", "print(open('mine.txt').read())")
-    chapter(folder, "02_b", "", "from data import datasets\nprint(datasets.load_signals().mixed.shape)")
+    chapter(
+        folder, "02_b", "", "from data import datasets\nprint(datasets.load_signals().mixed.shape)"
+    )
     assert ran()[0] == 2
     chapter(folder, "01_a", "Second words.", "print(open('mine.txt').read())")
     count, text = ran()
@@ -62,7 +64,11 @@ def test_a_failure_names_the_cell_and_leaves_the_last_report(folder):
     build(folder)
     reports = {path: path.read_bytes() for path in (folder.parent / "out").glob("report.*")}
     faults = {
-        r"01_a.ipynb failed in cell 3(.|\n)*Check failed": ("", "import notes", "notes.check_close('x', 1, 2)"),
+        r"01_a.ipynb failed in cell 3(.|\n)*Check failed": (
+            "",
+            "import notes",
+            "notes.check_close('x', 1, 2)",
+        ),
         "TeX outside": (r"\begin{align}x\end{align}",),
         "too wide": ("$$" + " + ".join("x" * 90) + "$$",),
         "no answer to KTH Q1": ("", "import notes; notes.say('## KTH Q1: Unanswered')"),

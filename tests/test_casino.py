@@ -37,7 +37,9 @@ def test_the_posterior_and_its_draws_match_enumeration(rng, n_steps):
         for path in paths
     ]
     exact = joint / np.sum(joint)
-    np.testing.assert_allclose(np.exp(helpers.path_log_posterior(tables, player, sums, paths)), exact)
+    np.testing.assert_allclose(
+        np.exp(helpers.path_log_posterior(tables, player, sums, paths)), exact
+    )
     draws = helpers.sample_paths(tables, player, sums, 100_000, seed=rng)
     counts = np.bincount(np.ravel_multi_index(draws.T, [2] * n_steps), minlength=len(paths))
     np.testing.assert_allclose(counts / 100_000, exact, atol=0.008)
@@ -59,7 +61,9 @@ def test_impossible_sums_name_their_step():
 def test_em_climbs_to_the_likelihood_of_its_dice_in_any_row_order(rng):
     sums = rng.integers(2, 13, (7, 5))
     fit, flipped = (helpers.fit_dice(s, max_iter=40, tol=0) for s in (sums, sums[::-1]))
-    chances = [np.convolve(fit.players[i], fit.tables[k])[s - 2] for (i, k), s in np.ndenumerate(sums)]
+    chances = [
+        np.convolve(fit.players[i], fit.tables[k])[s - 2] for (i, k), s in np.ndenumerate(sums)
+    ]
     assert fit.history[-1] == pytest.approx(np.log(chances).sum())
     assert np.diff(fit.history).min() > -1e-9
     np.testing.assert_allclose(np.vstack([fit.tables, fit.players]).sum(axis=1), 1)

@@ -14,7 +14,9 @@ FORMS = ["full", "diagonal", "spherical"]
 
 def blobs(rng, n=300, d=3, apart=2):
     truth = rng.integers(3, size=n)
-    return apart * np.eye(3, d)[truth] + rng.normal(size=(n, d)) @ rng.uniform(0, 0.7, (d, d)), truth
+    return apart * np.eye(3, d)[truth] + rng.normal(size=(n, d)) @ rng.uniform(
+        0, 0.7, (d, d)
+    ), truth
 
 
 @pytest.mark.parametrize("d", [1, 2, 7, 33])
@@ -57,7 +59,11 @@ def test_a_large_offset_changes_nothing(fit, dtype):
 def test_the_mixture_matches_scikit_learn_step_for_step(rng, form):
     x, _ = blobs(rng, 4000)
     spread = np.cov(x.T, bias=True)
-    start = {"full": np.linalg.inv(spread), "diagonal": 1 / spread.diagonal(), "spherical": 3 / spread.trace()}
+    start = {
+        "full": np.linalg.inv(spread),
+        "diagonal": 1 / spread.diagonal(),
+        "spherical": 3 / spread.trace(),
+    }
     theirs = GaussianMixture(
         3, covariance_type=form.removesuffix("onal"), max_iter=7, tol=0, reg_covar=0,
         weights_init=[1 / 3] * 3, means_init=x[:3], precisions_init=np.array([start[form]] * 3),
@@ -74,7 +80,9 @@ def test_the_mixture_matches_scikit_learn_step_for_step(rng, form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_likelihood_never_falls(rng, form):
-    fit = helpers.fit_gmm(blobs(rng)[0], 4, covariance=form, restarts=2, max_iter=60, tol=0, seed=rng)
+    fit = helpers.fit_gmm(
+        blobs(rng)[0], 4, covariance=form, restarts=2, max_iter=60, tol=0, seed=rng
+    )
     assert np.diff(fit.history).min() > -1e-6
     assert fit.weights.sum() == pytest.approx(1)
 

@@ -55,7 +55,9 @@ def test_lists_arrays_and_frames_give_one_result_and_are_not_changed(name):
         for a, b in zip(fields(call(other)), fields(result), strict=True):
             np.testing.assert_allclose(a, b, atol=1e-9)
     if dataclasses.is_dataclass(result):
-        assert not any(v.flags.writeable for v in vars(result).values() if isinstance(v, np.ndarray))
+        assert not any(
+            v.flags.writeable for v in vars(result).values() if isinstance(v, np.ndarray)
+        )
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -141,7 +143,9 @@ np.savez(sys.argv[1], h.kmeans(x, 4, restarts=1).centers, h.fast_ica(x).sources,
 """
     for threads in "12":
         limits = {f"{name}_NUM_THREADS": threads for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-        subprocess.run([sys.executable, "-c", program, tmp_path / threads], env=os.environ | limits, check=True)
+        subprocess.run(
+            [sys.executable, "-c", program, tmp_path / threads], env=os.environ | limits, check=True
+        )
     with np.load(tmp_path / "1.npz") as one, np.load(tmp_path / "2.npz") as two:
         for name in one:
             np.testing.assert_allclose(one[name], two[name], rtol=0, atol=1e-10)

@@ -64,4 +64,9 @@ def test_mat_files_replace_the_generated_shapes(folder):
     for name in "text", "moons", "rectangles":
         savemat(folder / f"{name}.mat", {"X": np.arange(40).reshape(20, 2)})
     found = [(shape.name, shape.k, shape.labels is None) for shape in datasets.load_shapes()]
-    assert found == [("rectangles.mat", 2, True), ("text.mat", 6, True), ("circles", 2, False), ("moons.mat", 2, True)]
+    assert found == [
+        ("rectangles.mat", 2, True),
+        ("text.mat", 6, True),
+        ("circles", 2, False),
+        ("moons.mat", 2, True),
+    ]

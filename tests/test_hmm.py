@@ -13,19 +13,27 @@ def test_posteriors_match_enumeration(rng):
     xi = np.zeros((4, 3, 3))
     for path in itertools.product(range(3), repeat=5):
         moves = hmm.transition[path[:-1], path[1:]].prod()
-        xi[range(4), path[:-1], path[1:]] += hmm.start[path[0]] * moves * hmm.emission[path, o].prod()
+        xi[range(4), path[:-1], path[1:]] += (
+            hmm.start[path[0]] * moves * hmm.emission[path, o].prod()
+        )
     ours, evidence = helpers.forward_backward(hmm, o), xi[0].sum()
     assert ours.log_likelihood == pytest.approx(np.log(evidence))
     np.testing.assert_allclose(ours.xi, xi / evidence)
-    np.testing.assert_allclose(ours.gamma, np.vstack([xi.sum(axis=2), xi[-1].sum(axis=0)]) / evidence)
+    np.testing.assert_allclose(
+        ours.gamma, np.vstack([xi.sum(axis=2), xi[-1].sum(axis=0)]) / evidence
+    )
 
 
 def test_eisners_ice_creams(reference):
     days = pd.read_csv(reference / "public/eisner_days.csv")
-    hmm = helpers.HMM([0.5, 0.5], np.array([[8, 1], [1, 8]]) / 9, [[0.7, 0.2, 0.1], [0.1, 0.2, 0.7]])
+    hmm = helpers.HMM(
+        [0.5, 0.5], np.array([[8, 1], [1, 8]]) / 9, [[0.7, 0.2, 0.1], [0.1, 0.2, 0.7]]
+    )
     ours = helpers.forward_backward(hmm, days.ice_creams - 1)
     np.testing.assert_allclose(ours.gamma, days[["gamma_C", "gamma_H"]])
-    np.testing.assert_allclose(ours.xi.reshape(-1, 4), days[["xi_CC", "xi_CH", "xi_HC", "xi_HH"]][1:])
+    np.testing.assert_allclose(
+        ours.xi.reshape(-1, 4), days[["xi_CC", "xi_CH", "xi_HC", "xi_HH"]][1:]
+    )
 
 
 @pytest.mark.parametrize("n_states", [2, 5, 9])
@@ -33,7 +41,9 @@ def test_eisners_ice_creams(reference):
 def test_baum_welch_matches_hmmlearn(rng, fixed, n_states):
     start = helpers.random_hmm(n_states, 4, seed=rng)
     sequences = [rng.integers(4, size=n) for n in (1, 2, 90, 37, 100)]
-    theirs = CategoricalHMM(n_states, n_iter=6, tol=-np.inf, init_params="", params="st" if fixed else "ste")
+    theirs = CategoricalHMM(
+        n_states, n_iter=6, tol=-np.inf, init_params="", params="st" if fixed else "ste"
+    )
     theirs.startprob_, theirs.transmat_ = start.start.copy(), start.transition.copy()
     theirs.emissionprob_ = start.emission.copy()
     flat = np.concatenate(sequences)[:, None], [len(o) for o in sequences]
@@ -47,7 +57,9 @@ def test_baum_welch_matches_hmmlearn(rng, fixed, n_states):
 
 def test_the_likelihood_never_falls_and_the_order_of_sequences_is_idle(rng):
     start, sequences = helpers.random_hmm(3, 5, seed=rng), rng.integers(5, size=(6, 30))
-    one, other = (helpers.baum_welch(start, s, max_iter=80, tol=0) for s in (sequences, sequences[::-1]))
+    one, other = (
+        helpers.baum_welch(start, s, max_iter=80, tol=0) for s in (sequences, sequences[::-1])
+    )
     assert np.diff(one.history).min() > -1e-9
     np.testing.assert_allclose(one.hmm.transition, other.hmm.transition, atol=1e-8)
 
@@ -60,7 +72,9 @@ def test_sampled_pairs_follow_the_model(rng):
 
 
 def test_a_state_that_is_never_left():
-    hmm = helpers.baum_welch(helpers.HMM([0.5, 0.5], np.full((2, 2), 0.5), np.eye(2)), [[0, 0, 0, 1]]).hmm
+    hmm = helpers.baum_welch(
+        helpers.HMM([0.5, 0.5], np.full((2, 2), 0.5), np.eye(2)), [[0, 0, 0, 1]]
+    ).hmm
     np.testing.assert_allclose(hmm.transition, [[2 / 3, 1 / 3], [0.5, 0.5]])
 
 

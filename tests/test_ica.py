@@ -34,7 +34,10 @@ def test_sources_are_recovered_in_any_dimension(rng, d):
 
 def test_the_fixed_point_matches_scikit_learn(rng):
     x, _ = mixture(rng, 4)
-    assert match(FastICA(tol=1e-12, random_state=0).fit_transform(x), helpers.fast_ica(x).sources) > 1 - 1e-8
+    assert (
+        match(FastICA(tol=1e-12, random_state=0).fit_transform(x), helpers.fast_ica(x).sources)
+        > 1 - 1e-8
+    )
 
 
 def test_units_offsets_and_row_order_do_not_matter(rng):

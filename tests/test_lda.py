@@ -30,7 +30,9 @@ def test_the_sampler_visits_states_as_the_exact_posterior_says(k, alpha, sigma):
     model = helpers.fit_lda(COUNTS, k, alpha=alpha, sigma=sigma, sweeps=40_000, record=True)
     joint = np.array([urn(z, k, alpha, sigma) for z in itertools.product(range(k), repeat=5)])
     states = np.ravel_multi_index(model.samples.T, [k] * 5)
-    assert total_variation(np.bincount(states, minlength=k**5) / 40_000, joint / joint.sum()) < 0.035
+    assert (
+        total_variation(np.bincount(states, minlength=k**5) / 40_000, joint / joint.sum()) < 0.035
+    )
     np.testing.assert_allclose(model.history, np.log(joint[states]), atol=1e-4)
 
 
@@ -47,7 +49,9 @@ def test_the_estimates_are_the_posterior_means_of_the_last_sweep(rng):
     documents, words = np.transpose(TOKENS)
     z = model.assignments
     theta = [dirichlet.mean(np.bincount(z[documents == m], minlength=3) + 0.7) for m in range(2)]
-    beta = [dirichlet.mean(np.bincount(words[z == k], minlength=4)[[0, 1, 3]] + 0.2) for k in range(3)]
+    beta = [
+        dirichlet.mean(np.bincount(words[z == k], minlength=4)[[0, 1, 3]] + 0.2) for k in range(3)
+    ]
     np.testing.assert_allclose(model.theta, theta)
     np.testing.assert_allclose(model.beta, np.insert(beta, 2, 0, axis=1))
 
@@ -82,8 +86,13 @@ def test_knn_matches_scikit_learn(rng, distance):
     train, test, labels = rng.random((400, 3)), rng.random((200, 3)), rng.choice(["x", "y"], 400)
     mapped = np.sqrt if distance == "hellinger" else np.asarray
     theirs = KNeighborsClassifier(5).fit(mapped(train), labels)
-    assert (helpers.knn_classify(train, labels, test, 5, distance=distance) == theirs.predict(mapped(test))).all()
-    assert (helpers.knn_leave_one_out(train, labels, 5, distance=distance) == theirs.predict(None)).all()
+    assert (
+        helpers.knn_classify(train, labels, test, 5, distance=distance)
+        == theirs.predict(mapped(test))
+    ).all()
+    assert (
+        helpers.knn_leave_one_out(train, labels, 5, distance=distance) == theirs.predict(None)
+    ).all()
 
 
 def test_tied_votes_depend_on_neither_names_nor_order(rng):

@@ -15,19 +15,23 @@ import your_data
 from scores import agreement
 
 ROOT = Path(__file__).parent.parent
-NOTEBOOKS = {path.stem[:2]: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
+NOTEBOOKS = {
+    path.stem[:2]: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))
+}
 
 
 @pytest.fixture
 def said(monkeypatch):
     shown = []
     for module in notes, plots:
-        monkeypatch.setattr(module, "display", lambda item, **_: shown.append(getattr(item, "data", "")))
+        monkeypatch.setattr(
+            module, "display", lambda item, **_: shown.append(getattr(item, "data", ""))
+        )
     return shown
 
 
 def run(number, tag, old, new):
-    """Run the imports, and then the tagged cell with the reader's edit, and those that follow it."""
+    """Run the imports, the tagged cell with the reader's edit, and the cells that follow it."""
     code = [cell for cell in NOTEBOOKS[number].cells if cell.cell_type == "code"]
     at = next(i for i, cell in enumerate(code) if tag in cell.metadata.get("tags", []))
     assert old in code[at].source
@@ -57,7 +61,12 @@ def test_numbers_run_in_order_and_every_citation_has_its_target():
 @pytest.mark.parametrize(
     ("number", "old", "new", "expected"),
     [
-        ("01", '("B", "C"), ("C", "D")],\n    "star"', '("A", "C"), ("B", "C")],\n    "star"', "come to 24,"),
+        (
+            "01",
+            '("B", "C"), ("C", "D")],\n    "star"',
+            '("A", "C"), ("B", "C")],\n    "star"',
+            "come to 24,",
+        ),
         ("02", '"C": (1, 7)', '"C": (9, 9)', "C at (7.8, 4.2)"),
         ("04", "(5, 5.5)", "(2.5, 3)", r"no $\Theta$ meets"),
         ("05", '"Wet": 1, "Hose": 1', '"Wet": 0', "is: < on"),
@@ -85,7 +94,9 @@ def test_own_points_in_any_dimension(said, tmp_path, number, d):
 
 
 def test_own_categories(said, write):
-    assert own("01", write("$a_$,b,c\n" + "x,x,p\nx,x,q\ny,y,p\ny,y,q\n" * 5)).edges.tolist() == [[0, 1]]
+    assert own("01", write("$a_$,b,c\n" + "x,x,p\nx,x,q\ny,y,p\ny,y,q\n" * 5)).edges.tolist() == [
+        [0, 1]
+    ]
 
 
 def test_own_sequences(said, write):
@@ -110,10 +121,14 @@ def test_own_signals(said, tmp_path):
 @pytest.mark.parametrize("labelled", [True, False])
 def test_own_documents(said, write, labelled):
     rng, subjects = np.random.default_rng(0), [["oil", "well", "rig"], ["yen", "bank", "rate"]]
-    lines = [f"<{m % 2}>\t" * labelled + " ".join(rng.choice(subjects[m % 2], 30)) for m in range(20)]
+    lines = [
+        f"<{m % 2}>\t" * labelled + " ".join(rng.choice(subjects[m % 2], 30)) for m in range(20)
+    ]
     assert agreement(own("10", write("\n".join(lines))).theta.argmax(axis=1), [0, 1] * 10) == 1
 
 
 def test_own_bag_of_words(said, write):
-    model = your_data.documents(write("1 0:9 1:9\n2 2:9\n"), 2, dictionary=write("oil\nthe\nyen\n", "d"))
+    model = your_data.documents(
+        write("1 0:9 1:9\n2 2:9\n"), 2, dictionary=write("oil\nthe\nyen\n", "d")
+    )
     assert model.beta.shape == (2, 2) and "yen" in "".join(said)

@@ -19,7 +19,9 @@ def test_conda_and_pip_ask_for_the_same_versions():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = project["dependencies"] + project["optional-dependencies"]["test"]
     pip = dict(re.fullmatch(r"([\w-]+)(>=.+,<.+)", line).groups() for line in wanted)
-    conda = dict(re.findall(r"^  - ([\w-]+)(>=.+,<.+)$", (ROOT / "environment.yml").read_text(), re.M))
+    conda = dict(
+        re.findall(r"^  - ([\w-]+)(>=.+,<.+)$", (ROOT / "environment.yml").read_text(), re.M)
+    )
     assert conda.pop("python").startswith(project["requires-python"])
     # PyPI wraps these two programs in packages with version numbers of their own.
     assert conda.pop("pandoc") and conda.pop("mathjax") and pip.pop("sphinx-mathjax-offline")
@@ -31,6 +33,12 @@ def test_the_wheel_has_one_top_level_name_and_all_that_a_build_needs(tmp_path):
     subprocess.run(command, cwd=ROOT, check=True)
     names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"worked_ml"}
-    patterns = "helpers.py", "notebooks/*.ipynb", "notebooks/*.py", "data/r3/*", "report/templates/*"
+    patterns = (
+        "helpers.py",
+        "notebooks/*.ipynb",
+        "notebooks/*.py",
+        "data/r3/*",
+        "report/templates/*",
+    )
     needed = {f"worked_ml/{path.relative_to(ROOT)}" for p in patterns for path in ROOT.glob(p)}
     assert needed <= names and "worked_ml/report/report.pdf" not in names

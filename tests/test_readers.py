@@ -68,9 +68,15 @@ def test_doubtful_tables_are_refused_with_the_cause(write, text):
 
 
 def test_options_settle_what_is_ambiguous(write):
-    assert readers.read_points(write("height\n1,75\n1,8\n"), decimal=",").tolist() == [[1.75], [1.8]]
+    assert readers.read_points(write("height\n1,75\n1,8\n"), decimal=",").tolist() == [
+        [1.75],
+        [1.8],
+    ]
     assert readers.read_points(write("a\tb\n1,234\t2\n"), decimal=".").tolist() == [[1234, 2]]
-    assert readers.read_points(write("a,b,c\n1,NA,3\n4,5,6"), columns=["c", 0]).tolist() == [[3, 1], [6, 4]]
+    assert readers.read_points(write("a,b,c\n1,NA,3\n4,5,6"), columns=["c", 0]).tolist() == [
+        [3, 1],
+        [6, 4],
+    ]
     numbered = write("0,1\n0.5,2.5\n1.5,3.5\n")
     assert len(readers.read_points(numbered, header=True)) == 2
     with pytest.warns(UserWarning, match="header=True"):
@@ -135,13 +141,18 @@ def test_doubtful_categories_are_refused(write):
 def test_sequences_come_back_as_they_were_written(rng, write, separator):
     symbols = ["2", "10", "é"] if separator else ["x", "y", "é"]
     rows = [rng.choice(symbols, n).tolist() for n in (7, 1, 20)]
-    sequences, alphabet = readers.read_sequences(write("\ufeff" + " \r\n\r\n".join(map(separator.join, rows))))
+    sequences, alphabet = readers.read_sequences(
+        write("\ufeff" + " \r\n\r\n".join(map(separator.join, rows)))
+    )
     assert [[alphabet[code] for code in row] for row in sequences] == rows
 
 
 def test_bags_come_back_as_they_were_written(rng, write):
     counts = rng.poisson(0.6, (6, 9)) * [[1], [1], [0], [1], [1], [1]]
-    lines = (" ".join([str(m + 1), *(f"{v}:{n}" for v, n in enumerate(row) if n)]) for m, row in enumerate(counts))
+    lines = (
+        " ".join([str(m + 1), *(f"{v}:{n}" for v, n in enumerate(row) if n)])
+        for m, row in enumerate(counts)
+    )
     read = readers.read_bag_of_words(write("\ufeff" + " \r\n\r\n".join(lines)), n_words=9)
     assert (read.toarray() == counts).all()
 
@@ -162,7 +173,9 @@ def test_bad_bags_are_refused(write, text, message):
 
 
 def test_documents(write):
-    read = readers.read_documents(write("\ufeffa b\tOil, OIL; café!\r\n\r\n c \tcafe\u0301 42 हिंदी\r\n"))
+    read = readers.read_documents(
+        write("\ufeffa b\tOil, OIL; café!\r\n\r\n c \tcafe\u0301 42 हिंदी\r\n")
+    )
     assert read.vocabulary == ["café", "oil", "हिंदी"] and read.labels.tolist() == ["a b", "c"]
     assert read.counts.toarray().tolist() == [[1, 2, 0], [1, 0, 1]]
     assert readers.read_documents(write("one\ntwo")).labels is None

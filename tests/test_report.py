@@ -8,7 +8,8 @@ from pypdf import PdfReader
 
 from report.cli import main
 
-CMU = "1.1.1 1.1.2 1.2.1 1.2.2 1.2.3 2.1 2.2 2.3 2.4 2.5 3.1 3.2 4.1 4.2 4.3 4.4 4.1.1 4.1.2 4.1.3 4.1.4"
+CMU = "1.1.1 1.1.2 1.2.1 1.2.2 1.2.3 2.1 2.2 2.3 2.4 2.5 3.1 3.2"
+CMU += " 4.1 4.2 4.3 4.4 4.1.1 4.1.2 4.1.3 4.1.4"
 QUESTIONS = [f"CMU {number}" for number in CMU.split()] + [f"KTH Q{n}" for n in range(1, 18)]
 
 
@@ -22,7 +23,9 @@ def out(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(out):
     playwright = pytest.importorskip("playwright.sync_api")
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    chromium = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
     if not chromium:
         pytest.skip("Chromium is not on PATH")
     with playwright.sync_playwright() as driver:
@@ -38,14 +41,22 @@ def page(out):
 def test_all_37_questions_have_an_answer_in_the_table(out):
     html = (out / "report.html").read_text(encoding="utf-8")
     table = html.split('<h1 id="the-answers-at-a-glance"')[1].split("</table>")[0]
-    rows = re.findall(r'<a href="#[^"]+">((?:CMU|KTH)\s\S+?)</a></td>\s*<td[^>]*><em>.*?</em> \S', table)
+    rows = re.findall(
+        r'<a href="#[^"]+">((?:CMU|KTH)\s\S+?)</a></td>\s*<td[^>]*><em>.*?</em> \S', table
+    )
     assert len(QUESTIONS) == 37 and [row.replace("\xa0", " ") for row in rows] == QUESTIONS
 
 
 def test_the_pdf(out):
     pdf = PdfReader(out / "report.pdf")
     text = "\n".join(page.extract_text() for page in pdf.pages)
-    bookmarks = [item.title for group in pdf.outline if isinstance(group, list) for item in group if not isinstance(item, list)]
+    bookmarks = [
+        item.title
+        for group in pdf.outline
+        if isinstance(group, list)
+        for item in group
+        if not isinstance(item, list)
+    ]
     assert [title.split(":")[0] for title in bookmarks if re.match("CMU|KTH", title)] == QUESTIONS
     assert (out / "report.pdf").stat().st_size < 10**7
     assert "def sample_casino" in text and "def fit_dice" in text and "import " not in text
@@ -54,9 +65,16 @@ def test_the_pdf(out):
 
 def test_the_page_typesets_its_maths_offline(page, out):
     assert not page.errors
-    assert [url for url in page.requested if not url.startswith("data:")] == [(out / "report.html").as_uri()]
+    assert [url for url in page.requested if not url.startswith("data:")] == [
+        (out / "report.html").as_uri()
+    ]
     assert page.locator(".math").count() == page.locator("mjx-container").count() > 500
-    assert page.locator('[data-mjx-error], [data-mml-node="merror"], mjx-container [fill="red"]').count() == 0
+    assert (
+        page.locator(
+            '[data-mjx-error], [data-mml-node="merror"], mjx-container [fill="red"]'
+        ).count()
+        == 0
+    )
 
 
 def test_links_figures_and_folded_code(page):

@@ -22,10 +22,15 @@ def ring(n, radius=1.0):
     return radius * np.column_stack([np.cos(angle), np.sin(angle)])
 
 
-@pytest.mark.parametrize(("n", "d", "sigma"), [(5, 1, 1), (23, 2, 0.5), (300, 2, 0.3), (300, 8, 5), (200, 2, 50)])
+@pytest.mark.parametrize(
+    ("n", "d", "sigma"), [(5, 1, 1), (23, 2, 0.5), (300, 2, 0.3), (300, 8, 5), (200, 2, 50)]
+)
 def test_eigenvalues_and_embedding_match_a_dense_solver(rng, n, d, sigma):
     points = rng.uniform(0, 3, (n, d))
-    fit, (values, vectors) = helpers.spectral_clustering(points, 3, sigma=sigma), dense(points, sigma)
+    fit, (values, vectors) = (
+        helpers.spectral_clustering(points, 3, sigma=sigma),
+        dense(points, sigma),
+    )
     rows = vectors[:, :3] / np.linalg.norm(vectors[:, :3], axis=1, keepdims=True)
     np.testing.assert_allclose(fit.eigenvalues, values[:10], atol=1e-8)
     np.testing.assert_allclose(fit.embedding @ fit.embedding.T, rows @ rows.T, atol=1e-5)
@@ -72,7 +77,9 @@ def test_a_tie_at_the_kth_eigenvalue_is_reported():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("name", "k", "sigma"), [("zelnik1", 3, 3e-4), ("zelnik3", 3, 3e-4), ("zelnik5", 4, 3e-4)])
+@pytest.mark.parametrize(
+    ("name", "k", "sigma"), [("zelnik1", 3, 3e-4), ("zelnik3", 3, 3e-4), ("zelnik5", 4, 3e-4)]
+)
 def test_zelnik_manor_and_peronas_sets(reference, name, k, sigma):
     path = reference / f"public/{name}.arff"
     points, truth = readers.read_points(path), arff.loadarff(path)[0]["CLASS"].astype(int)
@@ -85,4 +92,6 @@ def test_shapes_in_large_units_match_the_labels_and_scikit_learn(reference, name
     truth = readers.read_points(reference / f"public/{name}.labels0.gz").astype(int).ravel() - 1
     labels = helpers.spectral_clustering(points, k, sigma=0.5).labels
     assert agreement(labels, truth) == 1
-    assert agreement(labels, SpectralClustering(k, gamma=2, random_state=0).fit_predict(points)) == 1
+    assert (
+        agreement(labels, SpectralClustering(k, gamma=2, random_state=0).fit_predict(points)) == 1
+    )
