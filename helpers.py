@@ -241,7 +241,11 @@ def _em(
             converged = tol > 0 and log_likelihood - before < tol * n_observations
         return _Run(parameters, np.array(history), bool(converged))
 
-    return max(map(climb, starts), key=lambda run: (sound(run.parameters), run.history[-1]))
+    def merit(run: _Run[_Parameters]) -> tuple[bool, float]:
+        # Of ends that differ by rounding alone, the first wins, on any number of threads.
+        return sound(run.parameters), round(run.history[-1] / n_observations, 9)
+
+    return max(map(climb, starts), key=merit)
 
 
 # ==================================================================================================
@@ -306,7 +310,7 @@ def _information(codes: Array, sizes: Array) -> Array:
         f"(column {sizes.argmax()} alone has {sizes.max():,})",
     )
     variable = np.repeat(np.arange(len(sizes)), sizes)
-    value = np.arange(width) - first[variable]
+    codes, value = codes.astype(np.int16), (np.arange(width) - first[variable]).astype(np.int16)
     counts = np.zeros((width, width))
     for rows in _blocks(m, width, least=2048):
         one_hot = (codes[variable, rows] == value[:, None]).astype(np.float32)
@@ -859,9 +863,10 @@ def spectral_clustering(points: ArrayLike, k: int, *, sigma: float, seed: Seed =
             f"at sigma={sigma:g} eigenvalues {k} and {k + 1} are equal, so the embedding is one "
             f"of many. Try another k, or a sigma near {suggest_sigma(x):.2g}"
         )
+    vectors *= np.sign(vectors[abs(vectors).argmax(axis=0), range(k)])
     vectors[~vectors.any(axis=1), 0] = 1  # a point that a tie left out of all k eigenvectors
     embedding = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    labels = kmeans(embedding, k, seed=rng).labels
+    labels, _ = pd.factorize(kmeans(embedding, k, seed=rng).labels)  # numbered as they appear
     return SpectralFit(labels=labels, embedding=embedding, eigenvalues=eigenvalues)
 
 
@@ -1352,30 +1357,29 @@ def fit_lda(
     lengths, v = np.diff(bounds), len(vocabulary)
     _require_room("sweeps × tokens to record", sweeps, len(words) if record else 1)
 
-    z = rng.integers(k, size=len(words), dtype=np.int32)
-    n_mk = _pair_counts(np.repeat(np.arange(len(lengths)), lengths), z, (len(lengths), k))
-    n_vk, n_k = _pair_counts(words, z, (v, k)), np.bincount(z, minlength=k).astype(np.int32)
-    # log p(w, z) of (11.2) needs log Γ(prior + n) − log Γ(prior) at whole n alone.
-    rise_alpha = _log_rise(alpha, np.arange(lengths.max() + 1))
-    rise_sigma = _log_rise(sigma, np.arange(np.bincount(words).max() + 1))
-    constant = _log_rise(k * alpha, lengths).sum()
-    history, samples = np.empty(sweeps), np.empty((sweeps * bool(record), len(z)), np.int32)
+    z, n_mk = _random_topics(lengths, k, rng)
+    width = k if k <= 4 else 8 * math.ceil(k / 8)  # spare columns let a row be summed in eights
+    n_vk = _pair_counts(words, z, (v, width))
+    n_k = np.bincount(z, minlength=k).astype(np.int32)
+    gains, samples = np.empty(sweeps), np.empty((sweeps * bool(record), len(z)), np.int32)
     for sweep in tqdm(range(sweeps), f"LDA, K = {k}", leave=False) if progress else range(sweeps):
+        if sweep % 20 == 0:  # any order is exact, and a recent one is quick
+            order = np.argsort(-n_mk, kind="stable").astype(np.uint32)
         bits = rng.integers(2**64, size=len(z) // 2 + 1, dtype=np.uint64).view(np.uint32)
-        _gibbs_sweep(words, bounds, z, n_mk, n_vk, n_k, alpha, sigma, bits)
-        numerator = _look_up_and_sum(rise_alpha, n_mk) + _look_up_and_sum(rise_sigma, n_vk)
-        history[sweep] = numerator - constant - _log_rise(v * sigma, n_k).sum()
+        gains[sweep] = _gibbs_sweep(words, bounds, z, n_mk, n_vk, n_k, alpha, sigma, order, bits)
         if record:
             samples[sweep] = z
 
+    n_kv = n_vk.T[:k]
+    log_joint = _log_beta_ratios(n_mk, alpha) + _log_beta_ratios(n_kv, sigma)  # (11.2)
     beta = np.zeros((k, matrix.shape[1]))
-    beta[:, vocabulary] = ((n_vk + sigma) / (n_k + v * sigma)).T
+    beta[:, vocabulary] = (n_kv + sigma) / (n_k[:, None] + v * sigma)
     return TopicModel(
         theta=(n_mk + alpha) / (lengths[:, None] + k * alpha),
         beta=beta,
         alpha=alpha,
         sigma=sigma,
-        history=history,
+        history=log_joint - gains.sum() + gains.cumsum(),
         assignments=z,
         samples=samples,
     )
@@ -1395,8 +1399,7 @@ def infer_topics(model: TopicModel, counts: Any, *, sweeps: int = 100, seed: See
     lengths, k = np.diff(bounds), len(model.beta)
     _require_room("documents × topics", len(lengths), k)
     beta_vk = model.beta.T[vocabulary].copy()
-    z = rng.integers(k, size=len(words), dtype=np.int32)
-    n_mk = _pair_counts(np.repeat(np.arange(len(lengths)), lengths), z, (len(lengths), k))
+    z, n_mk = _random_topics(lengths, k, rng)
     kept = np.zeros(n_mk.shape)
     for sweep in range(sweeps):
         _fixed_topics_sweep(words, bounds, z, n_mk, beta_vk, model.alpha, rng.random(len(z)))
@@ -1428,21 +1431,23 @@ def _tokens(matrix: sparse.csr_array) -> tuple[Array, Array]:
     return np.repeat(matrix.indices, matrix.data).astype(np.int32), bounds
 
 
+def _random_topics(lengths: Array, k: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A random topic for every token, and each document's count of each topic."""
+    documents = np.repeat(np.arange(len(lengths)), lengths)
+    z = rng.integers(k, size=len(documents), dtype=np.int32)
+    return z, _pair_counts(documents, z, (len(lengths), k))
+
+
 def _pair_counts(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
     cells = np.ravel_multi_index((rows, columns), shape)
     return np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(np.int32)
 
 
-def _log_rise(prior: float, n: Array) -> Array:
-    return gammaln(prior + n) - gammaln(prior)
-
-
-@_compiled
-def _look_up_and_sum(table: Array, counts: Array) -> float:
-    total = 0.0
-    for count in counts.ravel():
-        total += table[np.uint32(count)]
-    return total
+def _log_beta_ratios(counts: Array, prior: float) -> float:
+    """The sum over rows of log B(row + prior) − log B(prior)."""
+    total = prior * counts.shape[1]
+    cells = gammaln(counts[counts > 0] + prior) - gammaln(prior)
+    return cells.sum() - (gammaln(counts.sum(axis=1) + total) - gammaln(total)).sum()
 
 
 @_compiled
@@ -1455,45 +1460,56 @@ def _gibbs_sweep(
     n_k: Array,
     alpha: float,
     sigma: float,
+    order: Array,
     bits: Array,
-) -> None:
+) -> float:
     """Redraw every token's topic with weights (n_vk + σ) (n_mk + α) / (n_k + Vσ), itself left out.
 
     The last two factors are the same throughout a document, so they are cached. Most tokens keep
-    their topic, so that outcome is tested first, and then nothing has to be written.
+    their topic, so that outcome is tested first, and then nothing has to be written. The others
+    try the topics in the document's `order`, commonest first. A move multiplies p(w, z) by the
+    ratio of the two weights, which gives the result: the sweep's gain in log p(w, z).
     """
-    real, topics = np.float32, np.arange(len(n_k)).astype(np.int32)
+    real, topics = np.float32, np.arange(n_vk.shape[1]).astype(np.int32)
     a, s, vs = real(alpha), real(sigma), real(len(n_vk) * sigma)
-    factor, factor_without = np.empty(len(topics), real), np.empty(len(topics), real)
+    factor, factor_without = np.zeros(len(topics), real), np.zeros(len(topics), real)
+    weight, gain, ratio = np.zeros(len(topics), real), 0.0, 1.0
 
     def cache(m: int, k: Any) -> None:
         factor[k] = (real(n_mk[m, k]) + a) / (real(n_k[k]) + vs)
         factor_without[k] = (real(n_mk[m, k] - 1) + a) / (real(n_k[k] - 1) + vs)
 
+    def count(m: int, v: Any, k: Any, change: int) -> None:
+        n_vk[v, k] += change
+        n_mk[m, k] += change
+        n_k[k] += change
+        cache(m, k)
+
     for m in range(len(n_mk)):
-        for k in range(len(topics)):
+        for k in range(len(n_k)):
             cache(m, k)
         for i in range(_index(bounds[m]), _index(bounds[m + 1])):
             v, old, topic = _index(words[i]), _index(z[i]), z[i]
             stay, leave = (real(n_vk[v, old] - 1) + s) * factor_without[old], real(0)
             for k in range(len(topics)):
-                weight = (real(n_vk[v, k]) + s) * factor[k]
-                leave += weight if topics[k] != topic else real(0)
+                product = (real(n_vk[v, k]) + s) * factor[k]
+                weight[k] = product if topics[k] != topic else real(0)
+                leave += weight[k]
             u = real(bits[i]) * real(2.0**-32) * (stay + leave) - stay
             if u < 0:
                 continue
-            new = _index(0)
-            for k in range(len(topics) - 1):
-                u -= (real(n_vk[v, k]) + s) * factor[k] if k != topic else real(0)
+            for j in range(len(n_k)):
+                new = order[m, j]
+                u -= weight[new]
                 if u < 0:
+                    z[i] = new
+                    count(m, v, old, -1)
+                    count(m, v, new, 1)
+                    ratio *= np.float64(weight[new]) / stay
                     break
-                new += _index(1)
-            z[i] = new
-            for changed, change in (old, -1), (new, 1):
-                n_vk[v, changed] += change
-                n_mk[m, changed] += change
-                n_k[changed] += change
-                cache(m, changed)
+            if not 1e-100 < ratio < 1e100:  # logarithms are slow, so take few
+                gain, ratio = gain + math.log(ratio), 1.0
+    return gain + math.log(ratio)
 
 
 @_compiled
