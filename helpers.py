@@ -777,19 +777,18 @@ def _backward(
 ) -> tuple[Array, Array]:
     """Equation (3.4): gamma = alpha × beta, and ahead[t, j] = b_j(o_t) beta_t(j) / scale[t]."""
     n_steps, n_states = alpha.shape
-    gamma, ahead, beta = np.empty_like(alpha), np.empty_like(alpha), np.ones(n_states)
-    for step in range(n_steps - 1, -1, -1):
-        t = _index(step)
+    gamma, ahead = np.empty_like(alpha), np.empty_like(alpha)
+    gamma[-1], ahead[-1] = alpha[-1], likelihood[rows[-1]] * (alpha[-1] > 0) / scale[-1]
+    for step in range(n_steps - 2, -1, -1):
+        t, following = _index(step), _index(step + 1)
         row, shrink = _index(rows[t]), 1 / scale[t]
-        for j in range(n_states):
-            gamma[t, j] = alpha[t, j] * beta[j]
-            needed = beta[j] if alpha[t, j] > 0 else 0.0  # beta can overflow where alpha is 0
-            ahead[t, j] = likelihood[row, j] * shrink * needed
         for i in range(n_states):
-            outflow = 0.0
+            beta = 0.0
             for j in range(n_states):
-                outflow += transition[i, j] * ahead[t, j]
-            beta[i] = outflow
+                beta += transition[i, j] * ahead[following, j]
+            beta = beta if alpha[t, i] > 0 else 0.0  # not needed there, and it could overflow
+            gamma[t, i] = alpha[t, i] * beta
+            ahead[t, i] = likelihood[row, i] * shrink * beta
     return gamma, ahead
 
 
