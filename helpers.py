@@ -1187,7 +1187,7 @@ def fit_dice(
 
     def start() -> tuple[Array, Array]:
         # One random die for all tables and one for all players. Were each die drawn on its own,
-        # they would average to two fair dice, and every restart would begin in the same place.
+        # they would average to two fair dice, and all restarts would take nearly one first step.
         table, player = rng.dirichlet(np.full(6, 5.0), size=2)
         return np.tile(table, (n_tables, 1)), np.tile(player, (n_players, 1))
 

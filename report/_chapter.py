@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +41,11 @@ def markdown(name: str, notebook: NotebookNode, folder: Path) -> str:
     title, _, introduction = first.source.partition("\n")
     number = int(re.split(r"\D", name)[0])
     parts = [f"# [{number}]{{.number}} {title[2:]} {{#chapter-{number}}}", introduction]
-    for cell in notebook.cells[1:]:
-        if cell.cell_type == "markdown":
+    for cell, following in pairwise([*notebook.cells[1:], first]):
+        unused = "own-data" in following.metadata.get("tags", ()) and not following.get("outputs")
+        if cell.cell_type == "markdown" and unused:
+            parts.append(f"::: screen\n{cell.source}\n:::")  # on paper it would introduce nothing
+        elif cell.cell_type == "markdown":
             parts.append(_QUESTION.sub(lambda m: f"{m[0]} {{#{anchor(m[1])}}}", cell.source))
         elif cell.cell_type == "code" and cell.source.strip():
             parts.append(fenced(cell.source, ".python .cell"))

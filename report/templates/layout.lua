@@ -69,6 +69,7 @@ local layout = {
       or wrapped("#" .. kind .. "[", quote.content, "]")
   end,
   Div = function(div)
+    if div.classes:includes("screen") then return is_html and div.content or {} end
     for _, kind in ipairs({ "plot", "tabular" }) do
       if div.classes:includes(kind) then return captioned(div, kind) end
     end
