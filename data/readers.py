@@ -174,30 +174,16 @@ def read_documents(path: FilePath) -> Documents:
 
     Words are runs of letters, in lower case, and the vocabulary is sorted.
     """
-    lines = read_lines(path)
-    labelled = [number for number, line in lines if "\t" in line.strip()]
-    labels = None
-    if labelled:
-        for number, line in lines:
-            if "\t" not in line.lstrip():
-                raise ValueError(
-                    f"{path}: line {labelled[0]} has a label and a tab, but line {number} has "
-                    "none. Label every line or none"
-                )
-        parts = [line.lstrip().split("\t", 1) for _, line in lines]
-        names = [label.strip() for label, _ in parts]
-        if len(parts) > 2 and names.count(names[0]) == 1 and len(parts[0][1].split()) == 1:
-            warnings.warn(
-                f"{path}: took line {lines[0][0]}, {parts[0]}, for a header", stacklevel=2
-            )
-            parts, names = parts[1:], names[1:]
-        labels, texts = np.array(names), [text for _, text in parts]
-    else:
-        texts = [line for _, line in lines]
-    bags = [Counter(_words(text)) for text in texts]
+    texts, labels = _labelled(path, dict(read_lines(path)))
+    bags = [Counter(_words(text)) for text in texts.values()]
     vocabulary = sorted({word for bag in bags for word in bag})
     if not vocabulary:
         raise ValueError(f"{path} has no words")
+    if empty := [number for number, bag in zip(texts, bags) if not bag]:
+        warnings.warn(
+            f"{path}: {len(empty)} document(s) have no words, the first in line {empty[0]}",
+            stacklevel=2,
+        )
     code = {word: v for v, word in enumerate(vocabulary)}
     cells = [(m, code[word], n) for m, bag in enumerate(bags) for word, n in bag.items()]
     rows, words, counts = np.array(cells).T
@@ -222,7 +208,8 @@ def _read_stored(path: FilePath, variable: str | None) -> pd.DataFrame | None:
 def _refuse(path: FilePath, frame: pd.DataFrame, bad: pd.DataFrame, text: bool, why: str) -> None:
     for i, j in np.argwhere(bad.to_numpy())[:1]:
         place = f"{path}, {'line' if text else 'row'} {frame.index[i]}"
-        raise ValueError(f"{place}: the value {frame.iloc[i, j]} in {frame.columns[j]!r} {why}")
+        value = str(frame.iloc[i, j])
+        raise ValueError(f"{place}: the value {value!r} in {frame.columns[j]!r} {why}")
 
 
 def _of_characters(path: FilePath, rows: dict[int, list[str]]) -> bool:
@@ -236,6 +223,31 @@ def _of_characters(path: FilePath, rows: dict[int, list[str]]) -> bool:
                 "Remove any title, or pass characters=True or characters=False"
             )
     return not separated
+
+
+def _labelled(path: FilePath, lines: dict[int, str]) -> tuple[dict[int, str], np.ndarray | None]:
+    """Each line's text, by line number, and the labels if there are any."""
+    tabs = {number: line.strip().count("\t") for number, line in lines.items()}
+    if not any(tabs.values()):
+        return lines, None
+    for number, line in lines.items():
+        if "\t" not in line.lstrip():
+            raise ValueError(
+                f"{path}: line {next(filter(tabs.get, tabs))} has a label and a tab, but line "
+                f"{number} has none. Label every line or none, and remove any title"
+            )
+    if min(tabs.values()) > 1:
+        warnings.warn(
+            f"{path} has more than two columns: the first is the label, and all others are text",
+            stacklevel=3,
+        )
+    heads, tails = zip(*(line.lstrip().split("\t", 1) for line in lines.values()))
+    labels = [re.sub(r'^"(.*)"$', r"\1", head.strip()) for head in heads]
+    texts, first = dict(zip(lines, tails)), min(lines)
+    if len(labels) > 2 and labels.count(labels[0]) == 1 and len(tails[0].split()) == 1:
+        warnings.warn(f"{path}: took line {first}, {lines[first]!r}, for a header", stacklevel=3)
+        del labels[0], texts[first]
+    return texts, np.array(labels)
 
 
 def _is_document(items: list[str]) -> bool:

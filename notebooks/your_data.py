@@ -67,13 +67,10 @@ def mixture(
 def spectral(
     path: File, k: int | None = None, sigma: float | None = None, **reading: Any
 ) -> helpers.SpectralFit:
-    """Spectral clustering around a suggested σ, with k from the eigenvalues unless it is given."""
+    """Spectral clustering, with σ and k from the clearest gap in the eigenvalues unless given."""
     frame = readers.read_table(path, **reading)
-    sigma = helpers.suggest_sigma(frame) if sigma is None else sigma
-    if k is None:
-        probe = _quietly(lambda n: helpers.spectral_clustering(frame, n, sigma=sigma), [2])[2]
-        distance = np.maximum(1 - probe.eigenvalues, 1e-4)  # from 1, where a cluster's would be
-        k = 2 + int(np.argmax([*(distance[2:] / distance[1:-1]), 0]))
+    if k is None or sigma is None:
+        k, sigma = _clearest_gap(frame, k, sigma)
     view, _, _, names = _view(frame)
     fit = helpers.spectral_clustering(frame, k, sigma=sigma, seed=SEED)
     figure, axes = plots.panels(2, 3, height=4.2)
@@ -180,6 +177,24 @@ def documents(
         classes = quoted(*np.unique(labels)[:10])
         say(f"Five neighbours in θ give {right_share:.0%} of documents their label ({classes}).")
     return model
+
+
+def _clearest_gap(frame: pd.DataFrame, k: int | None, sigma: float | None) -> tuple[int, float]:
+    """The k and σ at which eigenvalue k + 1 is the most times further from 1 than eigenvalue k."""
+    scales = helpers.suggest_sigma(frame) * 4.0 ** np.arange(4) if sigma is None else [sigma]
+    gaps: dict[tuple[int, float], float] = {}
+    for scale in scales:
+        try:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                values = helpers.spectral_clustering(frame, k or 2, sigma=scale).eigenvalues
+        except ValueError:
+            if gaps:
+                break  # a wider σ would pass the size limit too
+            raise
+        distance = np.maximum(1 - np.append(values, values[-1]), 1e-4)  # any less counts as 0
+        for size in [k] if k else range(2, len(values) + 1):
+            gaps[size, scale] = distance[size] / distance[size - 1]
+    return max(gaps, key=gaps.__getitem__)
 
 
 def _held_out_score(counts: Any, k: int) -> float:

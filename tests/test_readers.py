@@ -183,6 +183,20 @@ def test_documents(write):
         readers.read_documents(write("a\tone\ntwo"))
 
 
+@pytest.mark.parametrize(
+    ("text", "message", "counts"),
+    [
+        ('"label"\t"text"\n"a"\t"oil oil"\nb\tyen\n', "line 1.*header", [[2, 0], [0, 1]]),
+        ("a\toil\toil\nb\t7\tyen\n", "more than two columns", [[2, 0], [0, 1]]),
+        ("a\toil yen\n\nb\t1987\n", "no words, the first in line 3", [[1, 1], [0, 0]]),
+    ],
+)
+def test_doubtful_documents_come_with_a_warning(write, text, message, counts):
+    with pytest.warns(UserWarning, match=message):
+        read = readers.read_documents(write(text))
+    assert read.labels.tolist() == ["a", "b"] and read.counts.toarray().tolist() == counts
+
+
 def test_every_public_file_is_read_whole(reference):
     shapes = {"geyser.csv": (272, 2), "jain.data.gz": (373, 2), "zelnik1.arff": (299, 2)}
     with warnings.catch_warnings(action="ignore"):
