@@ -10,8 +10,9 @@ functions that have checked them call them.
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -80,7 +81,9 @@ _Parameters = TypeVar("_Parameters")
 _MAX_CELLS = 500_000_000  # in any one array: 4 GB of floats
 _BLOCK_CELLS = 32_768  # a block of this many floats stays in the processor's cache
 
-_compiled = numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+_compiled = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
+)
 _index = np.uint64  # in a compiled loop, an unsigned index skips Python's test for negative ones
 
 
@@ -193,6 +196,15 @@ def _blocks(n: int, width: int, least: int = 1) -> Iterator[slice]:
     """Cut `n` items of `width` floats each into runs that fit the cache."""
     size = max(least, _BLOCK_CELLS // width)
     return (slice(start, start + size) for start in range(0, n, size))
+
+
+def _totals(function: Callable[[Any], Sequence[Any]], parts: Iterable[Any]) -> Sequence[Any]:
+    """Add up the results for all parts, on threads, in an order that their number cannot change."""
+    parts = list(parts)
+    n_threads = min(len(parts), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    with ThreadPoolExecutor(n_threads) as pool:
+        results = pool.map(function, parts) if n_threads > 1 else map(function, parts)
+        return reduce(lambda total, result: [*map(np.add, total, result)], results)
 
 
 def _normalised(counts: Array, otherwise: Array) -> Array:
@@ -345,7 +357,6 @@ def _scored(edges: Array, information: Array, sizes: Array, m: int) -> Forest:
 # 2. K-means and Gaussian mixtures
 # ==================================================================================================
 
-_LANES = 64  # points that k-means measures side by side
 _VARIANCE_FLOOR = 1e-9  # as a share of the data's variance
 
 
@@ -422,60 +433,67 @@ def _spread_out(x: Array, k: int, rng: np.random.Generator) -> Array:
 
 
 def _lloyd(x: Array, centers: Array, max_iter: int) -> KMeansFit:
-    x, labels = np.require(x, requirements=["C", "W"]), np.full(len(x), -1)
-    history = [centers]
+    x, history = np.require(x, requirements=["C", "W"]), [centers]
+    labels, lead, moves = np.zeros(len(x), int), np.zeros(len(x)), np.zeros(len(centers))
+
+    def assign(rows: slice) -> tuple[Array, Array, float, int]:
+        return _assign(x[rows], history[-1], moves, labels[rows], lead[rows])
+
     while True:
-        shifts, inertia, n_moved = _assign(x, history[-1], labels)
-        if n_moved == 0 or len(history) > max_iter:
+        pulls, sizes, inertia, n_moved = _totals(assign, _blocks(len(x), 1))
+        converged = bool(n_moved == 0) and len(history) > 1
+        if converged or len(history) > max_iter:
             break
-        history.append(history[-1] + shifts)
+        history.append(history[-1] + pulls / np.maximum(sizes, 1)[:, None])
+        moves = np.linalg.norm(history[-1] - history[-2], axis=1)
     return KMeansFit(
         labels=labels,
         centers=history[-1],
-        inertia=inertia,
+        inertia=float(inertia),
         history=np.array(history),
-        converged=n_moved == 0,
+        converged=converged,
     )
 
 
 @_compiled
-def _assign(x: Array, centers: Array, labels: Array) -> tuple[Array, float, int]:
+def _assign(
+    x: Array, centers: Array, moves: Array, labels: Array, lead: Array
+) -> tuple[Array, Array, float, int]:
     """Label each point with its nearest centre.
 
-    Returns the step from each centre to the mean of its points (a sum of small differences, which
-    a large offset cannot spoil), the inertia, and how many labels changed.
+    A point's `lead` is how much nearer its centre is than the next. It shrinks by at most its own
+    centre's move plus the longest move, and until it is used up the label cannot change.
+
+    Returns each centre's sum of differences from its points (which a large offset cannot spoil),
+    its number of points, the inertia, and how many labels changed.
     """
-    (n, d), k = x.shape, len(centers)
-    shifts, sizes, inertia, n_moved = np.zeros((k, d)), np.zeros(k), 0.0, 0
-    block, nearest = np.zeros((d, _LANES)), np.zeros(_LANES, np.int64)
-    distance, least = np.empty(_LANES), np.empty(_LANES)
-    for start in range(0, n, _LANES):
-        rows, row_labels = x[start : start + _LANES], labels[start : start + _LANES]
-        for j in range(d):
-            for i in range(len(rows)):
-                block[j, i] = rows[i, j]
-        least[:] = np.inf
-        for c in range(k):
-            distance[:] = 0
-            for j in range(d):
-                coordinate = centers[c, j]
-                for i in range(len(rows)):
-                    distance[i] += (block[j, i] - coordinate) ** 2
-            for i in range(len(rows)):
-                nearest[i] = c if distance[i] < least[i] else nearest[i]
-                least[i] = min(distance[i], least[i])
-        for i in range(len(rows)):
-            n_moved += nearest[i] != row_labels[i]
-            row_labels[i] = nearest[i]
-            own = _index(nearest[i])
-            inertia += least[i]
+
+    def sweep(d: int) -> tuple[Array, Array, float, int]:
+        pulls, sizes, longest = np.zeros_like(centers), np.zeros(len(centers)), moves.max()
+        inertia, n_moved = 0.0, 0
+        for i in range(len(x)):
+            own = _index(labels[i])
+            margin = lead[i] - moves[own] - longest
+            if margin <= 0:
+                least, second = np.inf, np.inf
+                for c in range(len(centers)):
+                    distance = 0.0
+                    for j in range(d):
+                        distance += (x[i, j] - centers[c, j]) ** 2
+                    own = _index(c) if distance < least else own
+                    least, second = min(distance, least), min(max(distance, least), second)
+                n_moved += own != _index(labels[i])
+                labels[i] = own
+                margin = 0.999999 * math.sqrt(second) - math.sqrt(least)  # with room for rounding
+            lead[i] = margin
             sizes[own] += 1
             for j in range(d):
-                shifts[own, j] += rows[i, j] - centers[own, j]
-    for c in range(k):
-        for j in range(d):
-            shifts[c, j] /= max(sizes[c], 1)
-    return shifts, inertia, n_moved
+                difference = x[i, j] - centers[own, j]
+                pulls[own, j] += difference
+                inertia += difference**2
+        return pulls, sizes, inertia, n_moved
+
+    return sweep(2) if x.shape[1] == 2 else sweep(x.shape[1])  # a constant unrolls the loops
 
 
 def fit_gmm(
@@ -701,18 +719,25 @@ def baum_welch(
         for name, sequence in zip(named, checked):
             _filtered(first, sequence, name)  # only zeros can make a sequence impossible
     _require_room("steps × states", max(map(len, checked)), len(first.start))
-    symbols, bounds = np.concatenate(checked), np.cumsum([0, *map(len, checked)])
+    n_symbols, batches = sum(map(len, checked)), []
+    for members in np.array_split(range(len(checked)), min(len(checked), n_symbols // 50_000 + 1)):
+        batch = [checked[n] for n in members]
+        batches.append((np.concatenate(batch), np.cumsum([0, *map(len, batch)])))
+
+    def expect(chain: _Chain, batch: tuple[Array, Array]) -> tuple[Any, ...]:
+        *counts, scales = _expected_counts(*chain, *batch)
+        return *counts, np.log(scales).sum()
 
     def step(chain: _Chain) -> tuple[float, _Chain]:
-        starts, moves, emitted, scale = _expected_counts(*chain, symbols, bounds)
+        starts, moves, emitted, log_likelihood = _totals(partial(expect, chain), batches)
         emission = _normalised(emitted.T, chain.likelihood.T)
-        return np.log(scale).sum(), _Chain(
+        return log_likelihood, _Chain(
             starts / starts.sum(),
             _normalised(moves * chain.transition, chain.transition),
             chain.likelihood if fixed_emission else emission.T.copy(),
         )
 
-    run = _em([first], step, len(symbols), max_iter, tol)
+    run = _em([first], step, n_symbols, max_iter, tol)
     _warn_unless(run.converged or tol == 0, "baum_welch", max_iter)
     start, transition, likelihood = run.parameters
     fitted = HMM(start, transition, likelihood.T)
@@ -843,13 +868,16 @@ def spectral_clustering(points: ArrayLike, k: int, *, sigma: float, seed: Seed =
     x, rng = _points_to_cluster(points, k), _rng(seed)
     sigma = _number(sigma, "sigma", 1e-250, 1e250)
     affinity = _affinity(x, sigma)
-    n_components, component = csgraph.connected_components(affinity, directed=False)
+    graph = affinity.tocsr()
+    graph += graph.T
+    n_components, component = csgraph.connected_components(graph, connection="strong")
     if n_components > k and n_components == len(np.unique(x, axis=0)):
         raise ValueError(
             f"sigma={sigma:g} is too small for these distances: no point has a neighbour. "
             f"Try sigma={suggest_sigma(x):.2g}"
         )
-    eigenvalues, vectors = _leading_eigenpairs(affinity, k, rng)
+    order = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
+    eigenvalues, vectors = _leading_eigenpairs(affinity, order, k, rng)
     if n_components >= k:  # eigenvalue 1 is repeated, and its eigenvectors are known exactly
         vectors = np.eye(k)[_merged(x, component, k)]
     if n_components > k:
@@ -898,7 +926,7 @@ def _merged(x: Array, component: Array, k: int) -> Array:
 
 
 def _leading_eigenpairs(
-    affinity: sparse.coo_array, k: int, rng: np.random.Generator
+    affinity: sparse.coo_array, order: Array, k: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """The largest eigenvalues of N = D^−½ A D^−½, and the first k eigenvectors.
 
@@ -908,7 +936,6 @@ def _leading_eigenpairs(
     """
     n, shift = affinity.shape[0], 1e-6
     wanted = min(n, max(10, k + 1))
-    order = csgraph.reverse_cuthill_mckee(affinity.tocsr())
     root = _banded_cholesky(affinity, order, shift)
     basis, images = np.empty((n, 0)), np.empty((n, 0))
     block = rng.standard_normal((n, wanted))

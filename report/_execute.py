@@ -96,7 +96,7 @@ def _execute(name: str, notebook: NotebookNode, run: Run, target: Path) -> float
     began, reached = time.perf_counter(), [0]
     settings = {"REPORT": "1", "SEED": str(run.seed), "DATA": str(run.data or "")}
     environment = os.environ | {f"WORKED_ML_{key}": value for key, value in settings.items()}
-    environment |= {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+    environment |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
     environment.pop("MPLBACKEND", None)
     with tempfile.TemporaryDirectory() as sockets:
         manager = AsyncKernelManager(

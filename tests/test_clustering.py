@@ -28,6 +28,17 @@ def test_kmeans_matches_scikit_learn(rng, d):
     assert ours.inertia == pytest.approx(theirs.inertia_)
 
 
+@pytest.mark.parametrize(("n", "d"), [(40, 1), (300, 2), (300, 5), (70_000, 2)])
+def test_skipping_points_changes_no_step_even_among_ties(rng, n, d):
+    x = rng.integers(12, size=(n, d)).astype(float)
+    fit = helpers.kmeans(x, 5, centers=rng.permutation(np.unique(x, axis=0))[:5])
+    for before, after in zip(fit.history, [*fit.history[1:], fit.centers]):
+        labels = ((x[:, None] - before) ** 2).sum(axis=2).argmin(axis=1)
+        means = [x[labels == c].mean(axis=0) if c in labels else before[c] for c in range(5)]
+        np.testing.assert_allclose(after, means, atol=1e-9)
+    assert (fit.labels == labels).all()
+
+
 def test_restarts_keep_the_least_inertia():
     x = np.random.default_rng(0).uniform(size=(300, 2))
     stream = np.random.default_rng(1)

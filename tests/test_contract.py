@@ -135,7 +135,7 @@ def test_a_seed_gives_the_same_result_on_any_number_of_threads(tmp_path):
     program = """
 import sys, numpy as np, helpers as h
 rng = np.random.default_rng(0)
-x, symbols = rng.laplace(size=(20_000, 12)), rng.integers(8, size=(20, 2000))
+x, symbols = rng.laplace(size=(40_000, 12)), rng.integers(8, size=(30, 2000))
 np.savez(sys.argv[1], h.kmeans(x, 4, restarts=1).centers, h.fast_ica(x).sources,
     h.fit_gmm(x, 3, restarts=1, max_iter=5, tol=0).means, h.fit_lda(symbols, 5, sweeps=5).theta,
     h.baum_welch(h.random_hmm(32, 8), symbols, max_iter=3, tol=0).hmm.transition,

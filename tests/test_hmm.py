@@ -55,6 +55,16 @@ def test_baum_welch_matches_hmmlearn(rng, fixed, n_states):
     assert ours.history[-1] == pytest.approx(theirs.score(*flat))
 
 
+def test_sequences_in_several_batches_all_count_once(rng):
+    start, sequences = helpers.random_hmm(3, 4, seed=rng), rng.integers(4, size=(3, 50))
+    few, many = (
+        helpers.baum_welch(start, np.repeat(sequences, n, axis=0), max_iter=2, tol=0)
+        for n in (1, 1001)
+    )
+    np.testing.assert_allclose(many.history, 1001 * few.history)
+    np.testing.assert_allclose(many.hmm.transition, few.hmm.transition)
+
+
 def test_the_likelihood_never_falls_and_the_order_of_sequences_is_idle(rng):
     start, sequences = helpers.random_hmm(3, 5, seed=rng), rng.integers(5, size=(6, 30))
     one, other = (
