@@ -681,8 +681,11 @@ def sample_hmm(hmm: HMM, length: int, *, n_sequences: int = 1, seed: Seed = 0) -
     """Symbols drawn from the model: n_sequences × length."""
     chain, rng = _chain(hmm), _rng(seed)
     shape = _count(n_sequences, "n_sequences"), _count(length, "length")
-    _require_room("sequences × length × symbols", *shape, len(chain.likelihood))
-    return _draw(hmm.emission[_walk(chain.start, chain.transition, shape, rng)], rng)
+    _require_room("sequences × length", *shape)
+    _require_room("sequences × states", shape[0], len(chain.start))
+    states = _walk(chain.start, chain.transition, shape, rng).ravel()
+    blocks = _blocks(len(states), len(chain.likelihood))
+    return np.concatenate([_draw(hmm.emission[states[b]], rng) for b in blocks]).reshape(shape)
 
 
 def forward_backward(hmm: HMM, sequence: ArrayLike) -> Posterior:
