@@ -20,7 +20,7 @@ def assemble(notebooks: dict[str, NotebookNode], run: Run, folder: Path) -> str:
         "answers": "\n".join(map(_answer_row, answers)),
         "chapters": "\n\n".join(chapters.values()),
         "listings": _listings(notebooks, run.workspace.modules / "helpers.py"),
-        "run": _run_table(run),
+        "run": _run_note(run),
     }
     outline = (TEMPLATES / "book.md").read_text(encoding="utf-8")
     return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], outline)
@@ -50,9 +50,8 @@ def _listings(notebooks: dict[str, NotebookNode], helpers: Path) -> str:
     return "\n\n".join(parts)
 
 
-def _run_table(run: Run) -> str:
+def _run_note(run: Run) -> str:
     used = sorted(name for names in run.files.values() for name in names)
     files = ", ".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", name) for name in used)
     packages = ", ".join(f"{name}&nbsp;{version}" for name, version in versions().items())
-    rows = {"Seed": run.seed, "Supplied files": files or "none", "Software": packages}
-    return "\n".join(f"| {name} | {value} |" for name, value in rows.items())
+    return f"**Seed:** {run.seed}. **Supplied files:** {files or 'none'}. **Software:** {packages}."

@@ -93,3 +93,5 @@ def test_links_figures_and_folded_code(page):
 def test_the_page_fits_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    answers = page.locator("#the-answers-at-a-glance + .scroll")
+    assert answers.evaluate("box => box.scrollWidth <= box.clientWidth")
