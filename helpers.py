@@ -488,9 +488,9 @@ def _assign(
             lead[i] = margin
             sizes[own] += 1
             for j in range(d):
-                difference = x[i, j] - centers[own, j]
-                pulls[own, j] += difference
-                inertia += difference**2
+                inertia += (x[i, j] - centers[own, j]) ** 2
+            for j in range(d):  # in one loop with the sum, its rounding would vary from run to run
+                pulls[own, j] += x[i, j] - centers[own, j]
         return pulls, sizes, inertia, n_moved
 
     return sweep(2) if x.shape[1] == 2 else sweep(x.shape[1])  # a constant unrolls the loops
@@ -1379,7 +1379,7 @@ def fit_lda(
     """
     matrix, k, sweeps = _word_counts(counts), _count(k, "k"), _count(sweeps, "sweeps")
     alpha, sigma = _number(alpha, "alpha", 1e-8, 1e8), _number(sigma, "sigma", 1e-8, 1e8)
-    _require_room("topics × (documents + words)", k, sum(matrix.shape))
+    _require_room("topics × (topics + documents + words)", k, k + sum(matrix.shape))
     _require(matrix.nnz, "counts holds no words")
     vocabulary, rng = np.unique(matrix.indices), _rng(seed)
     words, bounds = _tokens(matrix[:, vocabulary])
@@ -1387,7 +1387,7 @@ def fit_lda(
     _require_room("sweeps × tokens to record", sweeps, len(words) if record else 1)
 
     z, n_mk = _random_topics(lengths, k, rng)
-    width = k if k <= 4 else 8 * math.ceil(k / 8)  # spare columns let a row be summed in eights
+    width = k if k <= 4 else 4 * math.ceil(k / 4)  # spare columns let a row be summed in fours
     n_vk = _pair_counts(words, z, (v, width))
     n_k = np.bincount(z, minlength=k).astype(np.int32)
     gains, samples = np.empty(sweeps), np.empty((sweeps * bool(record), len(z)), np.int32)
@@ -1498,11 +1498,17 @@ def _gibbs_sweep(
     their topic, so that outcome is tested first, and then nothing has to be written. The others
     try the topics in the document's `order`, commonest first. A move multiplies p(w, z) by the
     ratio of the two weights, which gives the result: the sweep's gain in log p(w, z).
+
+    Weights have single precision but are added in double. Their order, which the compiler chooses,
+    then changes no draw, so a seed gives the same chain on every processor.
     """
-    real, topics = np.float32, np.arange(n_vk.shape[1]).astype(np.int32)
+    real, width = np.float32, n_vk.shape[1]
     a, s, vs = real(alpha), real(sigma), real(len(n_vk) * sigma)
-    factor, factor_without = np.zeros(len(topics), real), np.zeros(len(topics), real)
-    weight, gain, ratio = np.zeros(len(topics), real), 0.0, 1.0
+    factor, factor_without = np.zeros(width, real), np.zeros(width, real)
+    differs, gain, ratio = real(1) - np.eye(width, dtype=real), 0.0, 1.0
+
+    def weight(v: Any, old: Any, k: Any) -> float:
+        return np.float64((real(n_vk[v, k]) + s) * factor[k] * differs[old, k])
 
     def cache(m: int, k: Any) -> None:
         factor[k] = (real(n_mk[m, k]) + a) / (real(n_k[k]) + vs)
@@ -1518,23 +1524,20 @@ def _gibbs_sweep(
         for k in range(len(n_k)):
             cache(m, k)
         for i in range(_index(bounds[m]), _index(bounds[m + 1])):
-            v, old, topic = _index(words[i]), _index(z[i]), z[i]
-            stay, leave = (real(n_vk[v, old] - 1) + s) * factor_without[old], real(0)
-            for k in range(len(topics)):
-                product = (real(n_vk[v, k]) + s) * factor[k]
-                weight[k] = product if topics[k] != topic else real(0)
-                leave += weight[k]
-            u = real(bits[i]) * real(2.0**-32) * (stay + leave) - stay
+            v, old = _index(words[i]), _index(z[i])
+            stay, leave = np.float64((real(n_vk[v, old] - 1) + s) * factor_without[old]), 0.0
+            for k in range(width):
+                leave += weight(v, old, k)
+            u = bits[i] * 2.0**-32 * (stay + leave) - stay
             if u < 0:
                 continue
             for j in range(len(n_k)):
                 new = order[m, j]
-                u -= weight[new]
+                u -= weight(v, old, new)
                 if u < 0:
-                    z[i] = new
+                    z[i], ratio = new, ratio * weight(v, old, new) / stay
                     count(m, v, old, -1)
                     count(m, v, new, 1)
-                    ratio *= np.float64(weight[new]) / stay
                     break
             if not 1e-100 < ratio < 1e100:  # logarithms are slow, so take few
                 gain, ratio = gain + math.log(ratio), 1.0

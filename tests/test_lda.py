@@ -1,4 +1,7 @@
 import itertools
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import helpers
+from data import datasets
 from scores import total_variation
 
 TOKENS = [(0, 0), (0, 0), (0, 1), (1, 1), (1, 3)]
@@ -108,3 +112,17 @@ def test_naive_bayes_matches_scikit_learn(rng):
     labels = rng.choice(3, 50, p=(0.6, 0.3, 0.1))
     expected = MultinomialNB().fit(train, labels).predict(test)
     assert (helpers.naive_bayes_classify(train, labels, test) == expected).all()
+
+
+def test_a_seed_gives_the_same_chain_on_a_processor_with_other_vectors(tmp_path):
+    """One draw that rounding turns the other way is enough to part two chains."""
+    program = """
+import sys, numpy as np, helpers
+from data import datasets
+np.save(sys.argv[1], helpers.fit_lda(datasets.load_r3().train.counts, 40, sweeps=200).assignments)
+"""
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", program, tmp_path / "z.npy"]
+    subprocess.run(command, env=os.environ | plain, check=True)
+    here = helpers.fit_lda(datasets.load_r3().train.counts, 40, sweeps=200)
+    assert np.array_equal(here.assignments, np.load(tmp_path / "z.npy"))
