@@ -945,7 +945,7 @@ def _leading_eigenpairs(
     while True:
         for _ in range(2):  # twice, since rounding undoes once
             block = linalg.qr(block - basis @ (basis.T @ block), mode="economic")[0]
-        image = linalg.cho_solve_banded((root, True), block, check_finite=False)
+        image = _banded_solve(root.T, block.T.copy()).T
         basis, images = np.hstack([basis, block]), np.hstack([images, image])
         values, mix = np.linalg.eigh(basis.T @ images)
         values, mix = values[::-1][:wanted], mix[:, ::-1][:, :wanted]
@@ -968,6 +968,27 @@ def _banded_cholesky(affinity: sparse.coo_array, order: Array, shift: float) -> 
     band[offset, np.minimum(i, j)] = -affinity.data / np.sqrt(degree[i] * degree[j])
     band[0] = 1 + shift - 1 / degree
     return linalg.cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False)
+
+
+@_compiled
+def _banded_solve(root: Array, b: Array) -> Array:
+    """Turn each row of b into (L Lᵀ)⁻¹ times it, by substitution. root[j, i] is L[j + i, j].
+
+    LAPACK would read all of L again for every row, which takes three times as long.
+    """
+    n, width = root.shape
+    for j in range(n):
+        for row in range(len(b)):
+            known = b[row, j] = b[row, j] / root[j, 0]
+            for i in range(1, min(width, n - j)):
+                b[row, _index(j + i)] -= root[j, _index(i)] * known
+    for j in range(n - 1, -1, -1):
+        for row in range(len(b)):
+            total = 0.0
+            for i in range(1, min(width, n - j)):
+                total += root[j, _index(i)] * b[row, _index(j + i)]
+            b[row, j] = (b[row, j] - total) / root[j, 0]
+    return b
 
 
 # ==================================================================================================
