@@ -303,14 +303,15 @@ def _categories(data: Any, name: str = "data") -> tuple[Array, Array]:
     _require(not np.ma.is_masked(data), f"{name} has masked entries: fill or remove them")
     try:
         frame = pd.DataFrame(data)
-        columns = [pd.factorize(column) for _, column in frame.items()]
+        codes = np.empty(frame.shape[::-1], np.int32)
+        for row, (_, column) in zip(codes, frame.items()):
+            row[:] = pd.factorize(column, size_hint=64)[0]  # a small hash table stays in the cache
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table with a sample in each row: {error}") from None
     _require(frame.size, f"{name} is empty")
-    codes = np.array([code for code, _ in columns])
     if codes.min() < 0:
         _require_each(codes.T >= 0, frame.to_numpy(), name, "no value may be missing")
-    return codes, np.array([len(values) for _, values in columns])
+    return codes, codes.max(axis=1).astype(int) + 1
 
 
 def _information(codes: Array, sizes: Array) -> Array:
