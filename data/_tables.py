@@ -81,7 +81,10 @@ def read_strings(path: FilePath, header: bool | None) -> pd.DataFrame:
         header = _has_header(path, rows)
     if header and len(rows) == 1:
         raise ValueError(f"{path} has a header and no rows")
-    return _frame(path, rows[0] if header else None, rows[header:], width)
+    frame = _frame(path, rows[0] if header else None, rows[header:], width)
+    if header and width > 1:
+        _warn_of_second_header(path, frame)
+    return frame
 
 
 def select(
@@ -258,6 +261,17 @@ def _warn_if_numbered(path: FilePath, frame: pd.DataFrame) -> None:
                 "Pass header=True if these are column names",
                 stacklevel=5,
             )
+
+
+def _warn_of_second_header(path: FilePath, frame: pd.DataFrame) -> None:
+    """Point out a first sample that, alone of all, shares no value with another."""
+    shares = frame.apply(lambda column: column.duplicated(keep=False)).any(axis=1)
+    if len(frame) > 1 and not shares.iloc[0] and shares.iloc[1:].all():
+        warnings.warn(
+            f"{path}, line {frame.index[0]}: read {list(frame.iloc[0])} as a sample, though none "
+            "of its values recurs. If it holds names or units, keep only one such line",
+            stacklevel=4,
+        )
 
 
 def _warn_skipped(path: FilePath, rows: Sequence[_Row], kind: str) -> None:

@@ -100,6 +100,12 @@ def read_categories(path: FilePath, *, header: bool | None = None) -> pd.DataFra
     if frame.columns[0] == "" and frame.shape[1] > 1:
         warnings.warn(f"{path}: left out the first column, an index with no name", stacklevel=2)
         frame = frame.iloc[:, 1:]
+    for name, column in frame.items():
+        values = pd.Series(column.unique()).astype(str)
+        alike = values[values.str.casefold().str.removesuffix(".0").duplicated(keep=False)]
+        if len(alike):
+            message = f"{path}: in {name!r}, {list(alike)[:6]} look alike but count as different"
+            warnings.warn(message, stacklevel=2)
     return frame.reset_index(drop=True).astype("category")
 
 

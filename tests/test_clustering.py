@@ -39,6 +39,13 @@ def test_skipping_points_changes_no_step_even_among_ties(rng, n, d):
     assert (fit.labels == labels).all()
 
 
+def test_starts_are_drawn_in_proportion_to_squared_distance():
+    stream, expected = np.random.default_rng(0), np.array([[0, 1, 9], [1, 0, 4], [9, 4, 0]])
+    starts = [helpers.kmeans([0, 1, 3], 2, restarts=1, seed=stream).history[0] for _ in range(1500)]
+    pairs = pd.crosstab(*np.hstack(starts), normalize="index")
+    np.testing.assert_allclose(pairs, expected / expected.sum(axis=1, keepdims=True), atol=0.08)
+
+
 def test_restarts_keep_the_least_inertia():
     x = np.random.default_rng(0).uniform(size=(300, 2))
     stream = np.random.default_rng(1)

@@ -130,6 +130,19 @@ def test_categories_stay_as_typed(write):
     assert len(readers.read_categories(write("a,x\nb,x\na,y\n"))) == 3
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Looks,,Count\nhue,size,n\nred,big,1\nred,small,2\n", "line 2.*none of its values recurs"),
+        ("hue,size\nRed,big\nred,big\n", "'Red', 'red'.* look alike"),
+        ("hue,n\nred,1\nred,1.0\n", "'1', '1.0'.* look alike"),
+    ],
+)
+def test_likely_slips_in_categories_are_kept_and_pointed_out(write, text, message):
+    with pytest.warns(UserWarning, match=message):
+        assert len(readers.read_categories(write(text))) == text.count("\n") - 1
+
+
 def test_doubtful_categories_are_refused(write):
     with pytest.raises(ValueError, match="header=True or header=False"):
         readers.read_categories(write("a,x\nb,x\nb,y\n"))
