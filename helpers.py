@@ -1260,20 +1260,23 @@ def _expected_faces(sums: Array, tables: Array, players: Array) -> tuple[Array, 
     """E-step (8.2): how often each die showed each face, and the probability of each sum."""
     table_counts, player_counts = np.zeros_like(tables), np.zeros_like(players)
     probability = np.empty(sums.shape)
+    # The player's die runs over the faces −4 to 11, with probability 0 outside 1 to 6. Every sum
+    # then has six terms, and loops of a fixed length are the quickest.
+    die, counts = np.zeros(16), np.zeros(16)
     for i in range(len(players)):
+        die[5:11], counts[:] = players[i], 0
         for k in range(len(tables)):
-            # Count faces from 0. If the table shows x, the player must show s − x.
-            s = sums[i, k] - 2
-            faces = range(max(0, s - 5), min(5, s) + 1)
-            total = 0.0
-            for x in faces:
-                total += tables[k, x] * players[i, s - x]
+            # If the table shows the face at index x, the player must show the one at s − x.
+            s, total = sums[i, k] + 3, 0.0
+            for x in range(6):
+                total += tables[k, x] * die[_index(s - x)]
             probability[i, k] = total
             # Bayes' rule shares the one throw among the pairs of faces that give its sum.
-            for x in faces:
-                share = tables[k, x] * players[i, s - x] / total
+            for x in range(6):
+                share = tables[k, x] * die[_index(s - x)] / total
                 table_counts[k, x] += share
-                player_counts[i, s - x] += share
+                counts[_index(s - x)] += share
+        player_counts[i] = counts[5:11]
     return table_counts, player_counts, probability
 
 
