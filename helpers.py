@@ -1266,7 +1266,7 @@ def _expected_faces(sums: Array, tables: Array, players: Array) -> tuple[Array, 
     for i in range(len(players)):
         die[5:11], counts[:] = players[i], 0
         for k in range(len(tables)):
-            # If the table shows the face at index x, the player must show the one at s − x.
+            # Face f is at f − 1 in `tables` and at f + 4 in `die`, so the two indices add up to s.
             s, total = sums[i, k] + 3, 0.0
             for x in range(6):
                 total += tables[k, x] * die[_index(s - x)]
